@@ -1,0 +1,153 @@
+"""Every table that passes between stages or reaches a user. Docs and the dataset card read these."""
+
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+FORMAT_KEY = b"duckprep.format"
+SPLITS = ("train", "validation", "test", "adversarial")
+
+STRINGS = pa.list_(pa.string())
+TRIPLES = pa.list_(STRINGS)
+MESSAGES = pa.list_(pa.struct([("role", pa.string()), ("content", pa.string())]))
+
+
+def _field(name: str, kind: pa.DataType, meaning: str) -> pa.Field:
+    return pa.field(name, kind, metadata={"meaning": meaning})
+
+
+def _schema(*fields: pa.Field) -> pa.Schema:
+    return pa.schema(fields, metadata={FORMAT_KEY: str(FORMAT_VERSION)})
+
+
+_DIALOGUE_ID = _field("dialogue_id", pa.string(), "The source's id, or a hash of the text where it has none")
+_SAMPLE_ID = _field("sample_id", pa.string(), "Unique, and stable from run to run")
+_TURN = _field("turn", pa.int32(), "The message's place in its dialogue, from 0")
+_SOURCE = (
+    _field("source_file", pa.string(), "The file it came from, relative to the input"),
+    _field("source_line", pa.int64(), "The line of that file on which it starts"),
+)
+
+TURN = pa.struct(
+    [
+        ("role", pa.string()),  # user or assistant
+        ("text", pa.string()),  # never null; empty for a silent reply
+        ("time_ms", pa.int64()),  # only differences within a dialogue mean anything
+        ("response_ms", pa.int64()),
+        ("emotion", pa.string()),
+        ("perturbation", pa.string()),
+        ("knowledge", TRIPLES),
+    ]
+)
+
+DIALOGUES = _schema(
+    _DIALOGUE_ID,
+    _field("group", pa.string(), "A hash of the value of `ingest.group_field`"),
+    _field("scene", pa.string(), "Carried from the source"),
+    _field("category", pa.string(), "`main`, `knowledge` or `adversarial`"),
+    _field("perturbation", pa.string(), "The source's label for the whole dialogue"),
+    _field("knowledge", TRIPLES, "Triples given for the whole dialogue"),
+    _field("system", pa.string(), "The system message"),
+    _field("turns", pa.list_(TURN), "The messages, in order"),
+    *_SOURCE,
+)
+
+FINDINGS = _schema(
+    _DIALOGUE_ID,
+    _TURN,
+    _field("kind", pa.string(), "`dialect`, `typo` or `ambiguous`"),
+    _field("dialect", pa.string(), "Which dialect, where one was identified"),
+    _field("text", pa.string(), "The message as typed"),
+    _field("standard", pa.string(), "The message in Mandarin or corrected; null where that is the same"),
+    _field("labelled", pa.bool_(), "The source says so, as opposed to detection"),
+)
+
+SAMPLES = _schema(
+    _SAMPLE_ID,
+    _DIALOGUE_ID,
+    _field("messages", MESSAGES, "All that the agent had seen, then the reply; a run is joined with newlines"),
+    _field("user_utterances", STRINGS, "The messages of the unit that the reply answers"),
+    _field("query", pa.string(), "`user_utterances`, joined with newlines"),
+    _field("reply", pa.string(), "The agent's run of messages, joined with newlines"),
+    _field("user_utterance_count", pa.int32(), "The length of `user_utterances`"),
+    _field("context_rounds", pa.int32(), "The user messages in `messages`, counted before joining"),
+    _field("query_tokens", STRINGS, "The CRF words of `query`"),
+    _field("reply_tokens", STRINGS, "The CRF words of `reply`"),
+    _field("references", STRINGS, "The reply first, then its distinct variants"),
+    _field("reference_sources", STRINGS, "Where each reference came from"),
+    _field("adversarial_kind", pa.string(), "`dialect`, `typo` or `ambiguous`; null for a plain exchange"),
+    _field("dialect", pa.string(), "`wuu`, `yue`, `nan`, `sichuan` or `dongbei`; null for Mandarin"),
+    _field("query_standard", pa.string(), "The query in Mandarin or corrected; null for a plain exchange"),
+    _field("category", pa.string(), "Carried from the source"),
+    _field("scene", pa.string(), "Carried from the source"),
+    _field("emotion", pa.string(), "The last label among the unit's messages, or else the reply's"),
+    _field("response_ms", pa.int64(), "The source's response time for the reply's first message"),
+    _field("knowledge", TRIPLES, "The triples of the dialogue and of the reply"),
+    _field("bleu_exempt", pa.bool_(), "BLEU says nothing about this row"),
+    *_SOURCE,
+)
+
+
+def _samples_without(*names: str) -> list[pa.Field]:
+    return [field for field in SAMPLES if field.name not in names]
+
+
+_FROM_EXPORT = ("query_tokens", "reply_tokens", "references", "reference_sources")
+
+MERGED = _schema(
+    *_samples_without(*_FROM_EXPORT, "adversarial_kind", "dialect", "query_standard"),
+    _field("query_turns", pa.list_(pa.int32()), "The places of the unit's messages in the dialogue"),
+    _field("reply_turns", pa.list_(pa.int32()), "The places of the reply's messages"),
+)
+
+ASSIGNED = _schema(
+    *_samples_without(*_FROM_EXPORT),
+    _field("split", pa.string(), "The split that the sample belongs to"),
+    _field("reply_standard", pa.string(), "The reply in Mandarin or corrected; null where that is the same"),
+)
+
+REFERENCES = _schema(_SAMPLE_ID, SAMPLES.field("references"), SAMPLES.field("reference_sources"))
+
+REJECTS = _schema(
+    *_SOURCE,
+    _field("reason", pa.string(), "Why the record could not be used"),
+    _field("excerpt", pa.string(), "The start of the record, masked"),
+)
+
+EDITS = _schema(
+    *_SOURCE,
+    _DIALOGUE_ID,
+    _field("turn", pa.int32(), "The message's place in its dialogue; null for any other field"),
+    _field("field", pa.string(), "The field that was edited"),
+    _field("edit", pa.string(), "What was repaired or masked"),
+    _field("before", pa.string(), "The text before, masked; null where it could show a masked value"),
+    _field("after", pa.string(), "The text after"),
+)
+
+UNANSWERED = _schema(
+    _DIALOGUE_ID,
+    _field("turns", pa.list_(pa.int32()), "The places of the messages in the dialogue"),
+    _field("role", pa.string(), "`user`, or `assistant` for what the agent said before any user message"),
+    _field("utterances", STRINGS, "The messages"),
+    _field("reason", pa.string(), "Why no sample has them as its query or reply"),
+    *_SOURCE,
+)
+
+MERGES = _schema(
+    _DIALOGUE_ID,
+    _TURN,
+    _field("gap_ms", pa.int64(), "The time since the user's message before; null where times are missing"),
+    _field("similarity", pa.float32(), "The cosine with that message; null where no decision needed it"),
+    _field("joined", pa.bool_(), "The two messages are in one unit"),
+    _field("reason", pa.string(), "Why they were joined or cut"),
+)
+
+DROPPED = _schema(
+    _DIALOGUE_ID,
+    _field("sample_id", pa.string(), "The sample that was dropped; null for a dialogue that gave none"),
+    _field("split", pa.string(), "The split that it would have been in"),
+    _field("reason", pa.string(), "Why it was dropped"),
+    _field("twin_id", pa.string(), "The dialogue that it repeats"),
+    _field("query", pa.string(), "The sample's query"),
+    _field("reply", pa.string(), "The sample's reply"),
+    *_SOURCE,
+)

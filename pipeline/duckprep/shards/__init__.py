@@ -1,0 +1,1 @@
+"""Sharding, workers, progress, atomic writes and counters, written once for every stage."""

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from duckprep.shards.local import LocalEngine
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_results_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache of model results. Converted models are shared."""
+    os.environ["DUCKPREP_RESULTS_DIR"] = str(tmp_path_factory.mktemp("results"))
+
+
+@pytest.fixture(scope="session")
+def engine():
+    with LocalEngine(workers=1) as engine:
+        yield engine
