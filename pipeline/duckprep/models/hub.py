@@ -1,5 +1,6 @@
 """Turns a model's name into a folder on this machine."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -40,11 +41,17 @@ def _download(repository: str, revision: str | None) -> Path:
 
     def fetch(ignored: list[str], offline: bool = False) -> Path:
         return Path(
-            snapshot_download(repository, revision=revision, ignore_patterns=ignored, local_files_only=offline)
+            snapshot_download(
+                repository, revision=revision, ignore_patterns=ignored, local_files_only=offline
+            )
         )
 
     # Many models hold the same weights twice; the pickled ones are fetched only if there are no others.
     lean = [*_OTHER_RUNTIMES, "*.bin"]
+    if revision in REVISIONS.values():
+        with suppress(OSError):
+            if any((folder := fetch(lean, offline=True)).glob("*.safetensors")):
+                return folder
     try:
         folder = fetch(lean)
         return folder if any(folder.rglob("*.safetensors")) else fetch(_OTHER_RUNTIMES)

@@ -1,0 +1,51 @@
+"""Folders of converted models: made once on a machine, and made again if they are damaged."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from duckprep import fingerprint
+from duckprep.errors import DuckprepError
+from duckprep.models import places
+from duckprep.shards.storage import whole
+
+_RECEIPT = "receipt.json"
+
+
+def converted(key: str, make: Callable[[Path], None]) -> Path:
+    """The folder for `key`; `make` fills an empty one if there is none."""
+    folder = places.converted_models() / fingerprint.of_text(key)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not _is_intact(folder):
+                with whole(folder) as draft:
+                    draft.mkdir()
+                    make(draft)
+                    (draft / _RECEIPT).write_text(json.dumps(_hashes(draft)))
+    except OSError as error:
+        raise DuckprepError(
+            f"Cannot keep a converted model in {folder.parent}: {error.strerror or error}. "
+            "Set DUCKPREP_CACHE_DIR to a writable folder with 3 GB free."
+        ) from None
+    return folder
+
+
+def _is_intact(folder: Path) -> bool:
+    try:
+        return json.loads((folder / _RECEIPT).read_bytes()) == _hashes(folder)
+    except (OSError, ValueError):
+        return False
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.iterdir() if path.name != _RECEIPT)
+    return {path.name: _hash(path, path.stat().st_mtime_ns) for path in files}
+
+
+@cache
+def _hash(path: Path, modified: int) -> str:
+    return fingerprint.of_file(path)
