@@ -1,0 +1,77 @@
+"""Probabilities under the shipped model: interpolated trigrams over characters."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numba import njit
+
+from duckprep.ngrams.table import extend, look_up
+from duckprep.text.archives import read_arrays
+from duckprep.text.arrays import Texts, strings
+from duckprep.text.codepoints import codepoints
+
+MODEL_FILE = Path(__file__).parent / "data" / "trigrams.npz"
+FORMAT = 1
+START, END = 2, 3
+# An n-gram's value is two shares, a byte each: its own, and what it leaves to shorter contexts.
+STEPS_PER_NAT = 12
+_SHARES = np.exp(-np.arange(256) / STEPS_PER_NAT)
+_SHARES[255] = 0
+_UNSEEN_CHARACTER = 1e-8
+
+
+@cache
+def shipped_table() -> np.ndarray:
+    return read_arrays(MODEL_FILE, FORMAT)["table"]
+
+
+def log_probabilities(texts: Texts) -> np.ndarray:
+    """The natural-log probability of each text, its end included. A null counts as an empty text."""
+    codes, offsets = codepoints(strings(texts).fill_null(""))
+    return _sum_by_text(shipped_table(), symbols(codes), offsets)
+
+
+@njit(cache=True, nogil=True)
+def symbols(codes: np.ndarray) -> np.ndarray:
+    """Characters as the model sees them: one digit, one Latin letter, one width, one kind of pause."""
+    folded = np.empty_like(codes)
+    for at, code in enumerate(codes):
+        if 0xFF01 <= code <= 0xFF5E:
+            code -= 0xFEE0
+        if ord("0") <= code <= ord("9"):
+            code = ord("0")
+        elif ord("a") <= code | 0x20 <= ord("z"):
+            code = ord("a")
+        elif code <= ord(" ") or code == 0x3000:
+            code = ord(",")
+        folded[at] = code
+    return folded
+
+
+@njit(cache=True, nogil=True)
+def log_probability(table: np.ndarray, first: int, second: int, third: int) -> float:
+    """Of the third symbol after the other two. A text has two `START`s before it and an `END` after."""
+    single = look_up(table, extend(0, third))
+    probability = _SHARES[255 - (single >> 8)] + _UNSEEN_CHARACTER
+    context = extend(0, second)
+    for _ in range(2):
+        known = look_up(table, context)
+        if not known & 0xFF:
+            break
+        own = _SHARES[255 - (look_up(table, extend(context, third)) >> 8)]
+        probability = own + _SHARES[255 - (known & 0xFF)] * probability
+        context = extend(extend(0, first), second)
+    return min(np.log(probability), 0.0)
+
+
+@njit(cache=True, nogil=True)
+def _sum_by_text(table: np.ndarray, codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    totals = np.zeros(len(offsets) - 1)
+    for row in range(len(totals)):
+        first, second = np.int64(START), np.int64(START)
+        for at in range(offsets[row], offsets[row + 1] + 1):
+            third = np.int64(codes[at] if at < offsets[row + 1] else END)
+            totals[row] += log_probability(table, first, second, third)
+            first, second = second, third
+    return totals

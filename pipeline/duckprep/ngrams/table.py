@@ -1,0 +1,52 @@
+"""A read-only map from short strings to 16-bit values, which holds none of the strings.
+
+A slot is a 16-bit check above the value, or 0 when empty. About one absent key in 20,000 seems present.
+"""
+
+from collections.abc import Mapping
+from functools import reduce
+
+import numpy as np
+from numba import njit
+
+_FULLNESS = 0.6
+
+
+@njit(cache=True, inline="always")
+def extend(key: int, code: int) -> int:
+    """The key of a string with one more character. The empty string's key is 0."""
+    return key * 0x2545F4914F6CDD1D + code + 1
+
+
+@njit(cache=True, inline="always")
+def scramble(key: int) -> int:
+    """A key as 63 evenly spread bits."""
+    key = (key ^ key >> 31) * 0x5851F42D4C957F2D
+    return (key ^ key >> 29) & 0x7FFFFFFFFFFFFFFF
+
+
+@njit(cache=True, inline="always")
+def _place(table: np.ndarray, key: int) -> tuple[int, int]:
+    """The slot that holds the key or else the empty one where it would go, and its check."""
+    bits = scramble(key)
+    check = max(bits & 0xFFFF, 1)
+    slot = (bits >> 32) * len(table) >> 31
+    while table[slot] and table[slot] >> 16 != check:
+        slot = slot + 1 if slot + 1 < len(table) else 0
+    return slot, check
+
+
+@njit(cache=True, inline="always")
+def look_up(table: np.ndarray, key: int) -> int:
+    """The key's value, or 0."""
+    return table[_place(table, key)[0]] & 0xFFFF
+
+
+def hashed_table(values: Mapping[str, int]) -> np.ndarray:
+    """The table of these values, each from 1 to 65,535. Where two keys clash, the earlier one stays."""
+    table = np.zeros(int(len(values) / _FULLNESS) + 1, np.uint32)
+    for text, value in values.items():
+        slot, check = _place(table, reduce(extend, map(ord, text), 0))
+        if not table[slot]:
+            table[slot] = check << 16 | value
+    return table
