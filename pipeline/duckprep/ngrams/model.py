@@ -52,16 +52,15 @@ def symbols(codes: np.ndarray) -> np.ndarray:
 @njit(cache=True, nogil=True)
 def log_probability(table: np.ndarray, first: int, second: int, third: int) -> float:
     """Of the third symbol after the other two. A text has two `START`s before it and an `END` after."""
-    single = look_up(table, extend(0, third))
-    probability = _SHARES[255 - (single >> 8)] + _UNSEEN_CHARACTER
-    context = extend(0, second)
-    for _ in range(2):
-        known = look_up(table, context)
-        if not known & 0xFF:
+    own = look_up(table, extend(0, third)) >> 8
+    probability = _SHARES[255 - own] + _UNSEEN_CHARACTER
+    for context in (extend(0, second), extend(extend(0, first), second)):
+        left = look_up(table, context) & 0xFF
+        if not left:
             break
-        own = _SHARES[255 - (look_up(table, extend(context, third)) >> 8)]
-        probability = own + _SHARES[255 - (known & 0xFF)] * probability
-        context = extend(extend(0, first), second)
+        # An n-gram is known only if its ending is, which saves look-ups and most false matches.
+        own = look_up(table, extend(context, third)) >> 8 if own else 0
+        probability = _SHARES[255 - own] + _SHARES[255 - left] * probability
     return min(np.log(probability), 0.0)
 
 
