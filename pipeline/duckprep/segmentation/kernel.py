@@ -1,0 +1,36 @@
+"""Loops that run compiled, but not before there is enough text to repay loading the compiler."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+# Loading Numba takes about as long as interpreting the kernels over this many bytes of text.
+_INTERPRETED_BYTES = 12_000
+_CALL_BYTES = 30
+_spent = 0
+
+
+def spend(size: int) -> None:
+    """Announces work on `size` bytes of text."""
+    global _spent
+    _spent += size + _CALL_BYTES
+
+
+def compiling() -> bool:
+    return _spent > _INTERPRETED_BYTES
+
+
+class Kernel:
+    """A function that gives the same result in Python and in Numba, so it must never rely on overflow."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    @cached_property
+    def compiled(self) -> Callable[..., Any]:
+        from numba import njit
+
+        return njit(cache=True, nogil=True)(self._function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self.compiled if compiling() else self._function)(*arguments)
