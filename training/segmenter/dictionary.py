@@ -8,14 +8,40 @@ from pathlib import Path
 import numpy as np
 
 from duckprep.segmentation.features import FIXED_ROWS, PARTS, SLOTS, fixed_traits
-from duckprep.segmentation.grams import COST_SCALE, LONGEST, Grams, keys_of, lengths_of, look_up, pack, text_keys
+from duckprep.segmentation.grams import (
+    COST_SCALE,
+    EXEMPLARS,
+    LONGEST,
+    Grams,
+    keys_of,
+    lengths_of,
+    look_up,
+    pack,
+    text_keys,
+)
 from duckprep.segmentation.model import Model
-from duckprep.segmentation.symbols import STOP, SYMBOL_BITS, Alphabet, scan
+from duckprep.segmentation.symbols import SYMBOL_BITS, Alphabet, scan
 from duckprep.segmentation.training import Design, Labelled
 from duckprep.text.arrays import strings
 
 # jieba's tags, by their start, in groups; 0 is for a word that it lacks.
-PARTS_OF_SPEECH = ["", "nrt", "nr", "ns", "nt nz j", "n", "v", "a b z", "d", "m", "q", "r", "f s t", "i l", "p c"]
+PARTS_OF_SPEECH = [
+    "",
+    "nrt",
+    "nr",
+    "ns",
+    "nt nz j",
+    "n",
+    "v",
+    "a b z",
+    "d",
+    "m",
+    "q",
+    "r",
+    "f s t",
+    "i l",
+    "p c",
+]
 # Words rarer than this in jieba's counts are mostly noise from its own training.
 LEAST_FREQUENCY = 3
 # How far a word's probability rests on the labelled text and not on jieba's counts.
@@ -28,6 +54,14 @@ def jieba_words() -> list[tuple[str, int, str]]:
     lines = Path(spec.origin).with_name("dict.txt").read_text("utf-8").splitlines()
     entries = ((word, int(count), tag) for word, count, tag in map(str.split, lines))
     return [entry for entry in entries if len(entry[0]) <= LONGEST and entry[1] >= LEAST_FREQUENCY]
+
+
+def verdict(chances: np.ndarray) -> int:
+    """How the teacher cuts a word: 1 surely whole, 2 probably, 10 probably not, or 2 + a bit for each cut."""
+    inner = chances[1:].tolist()
+    if max(inner) > 242:
+        return 2 + sum(1 << place for place, chance in enumerate(inner) if chance > 127)
+    return 1 if max(inner) < 13 else 2 if max(inner) < 128 else 10
 
 
 def _part(tag: str) -> int:
@@ -54,14 +88,6 @@ class Listing:
         part_of = {tag: _part(tag) for tag in set(tags)}
         columns = (counts, [part_of[tag] for tag in tags], [verdicts.get(word, 0) for word in words])
         return cls(keys[keys > 0], *(np.array(column)[firsts][keys > 0] for column in columns))
-
-
-def word_keys(labelled: Labelled) -> np.ndarray:
-    starts = np.flatnonzero(labelled.cuts)
-    lengths = np.diff(starts)
-    short = lengths <= LONGEST
-    keys = keys_of(labelled.stream.symbols)[lengths[short] - 1, starts[:-1][short]]
-    return keys[keys != STOP]
 
 
 def _span_keys(labelled: Labelled) -> np.ndarray:
@@ -99,22 +125,32 @@ def _character_habits(keys: np.ndarray, listing: Listing, whole: np.ndarray) -> 
 
 def design(alphabet: Alphabet, listing: Listing, labelled: Sequence[Labelled]) -> Design:
     """An unfitted model whose dictionary has jieba's words and those of the labelled text."""
-    words = [word_keys(part) for part in labelled]
+    words = [part.word_keys() for part in labelled]
+    # The exemplars pass for words that were seen a few times.
+    words.append(np.repeat(EXEMPLARS, 3))
     keys = np.unique(np.concatenate([listing.keys, *words]))
     listed, parts, verdicts = (
         look_up(listing.keys, column, keys) for column in (listing.counts, listing.parts, listing.verdicts)
     )
     lengths = lengths_of(keys)
-    whole, spanned = _count(keys, words), _count(keys, [_span_keys(part) for part in labelled])
+    whole, spanned = _count(keys, words), _count(keys, [*map(_span_keys, labelled), words[-1]])
     share = whole / np.maximum(spanned, 1)
     seen = np.select(
-        [spanned == 0, (whole == 0) & (spanned == 1), share < 0.1, share < 0.5, share < 0.9, whole == 1, whole < 5],
+        [
+            spanned == 0,
+            (whole == 0) & (spanned == 1),
+            share < 0.1,
+            share < 0.5,
+            share < 0.9,
+            whole == 1,
+            whole < 5,
+        ],
         range(7),
         7,
     )
     doubted = verdicts > 2
-    standings = np.where(spanned == 0, np.select([doubted, verdicts == 2], [1, 2]), np.maximum(seen, 2) + 1)
-    standings = np.minimum(standings, 7)
+    unseen = np.select([doubted, verdicts == 2], [1, 2])
+    standings = np.where(spanned == 0, unseen, np.array([0, 3, 4, 4, 5, 6, 7, 7])[seen])
 
     # What jieba lists but the standard splits, such as 这个, should not win the dictionary's path.
     kept = (whole + np.where(doubted, 0.1, 1)) / (spanned + 1)

@@ -28,16 +28,14 @@ _REPEAT_ROWS = _DOUBT_ROWS + 2 * _DOUBTS + 2
 FIXED_ROWS = _REPEAT_ROWS + 8
 
 _UNKNOWN_COST = 18 * COST_SCALE
-_NEVER = 1 << 40
+_NEVER = 2000 * COST_SCALE
 
 
 def fixed_traits() -> list[tuple[str, ...]]:
     """What the rows that belong to no gram stand for. Rows that share a trait share its weights."""
     traits: list[tuple[str, ...]] = [()]
     for length in range(1, LONGEST + 1):
-        traits += [
-            (f"w{length}p{group % PARTS}", f"w{length}s{group // PARTS}") for group in range(_GROUPS)
-        ]
+        traits += [(f"w{length}p{group % PARTS}", f"w{length}s{group // PARTS}") for group in range(_GROUPS)]
     return traits + [(f"r{row}",) for row in range(_PAIR_ROWS, FIXED_ROWS)]
 
 
@@ -46,7 +44,7 @@ def feature_rows(symbols: np.ndarray, found: np.ndarray) -> np.ndarray:
     """`rows[template, symbol]`, from what `Grams.find` found."""
     size = len(symbols)
     rows = np.zeros((REPEAT + 1, size), np.uint32)
-    costs = np.empty((LONGEST, size), np.int64)
+    costs = np.empty((LONGEST, size), np.int16)
     for extra in range(LONGEST):
         absent = _NEVER if extra else _UNKNOWN_COST
         for at in range(size):

@@ -6,13 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from duckprep.segmentation.kernel import Kernel, compiling
-from duckprep.segmentation.symbols import SYMBOL_BITS, Stream
+from duckprep.segmentation.symbols import FIRST_HAN, SYMBOL_BITS, Stream
 
 LONGEST = 4
 # An entry packs a row of weights, a cost as a word (0: not a word) and a group of similar words.
 ROW_SHIFT, COST_SHIFT, BYTE = 16, 8, 0xFF
 # A cost is the negative natural logarithm of a word's probability, times this.
 COST_SCALE = 8
+
+# No text has these keys. Their entries, for 2, 3 and 4 symbols, are lent to words that a model is told of.
+EXEMPLARS = np.cumsum(FIRST_HAN - 1 << SYMBOL_BITS * np.arange(LONGEST))[1:]
 
 _SCATTER = 0x2545F4914F6CDD1D
 _FILTER_BITS = 22
@@ -29,6 +32,12 @@ def keys_of(symbols: np.ndarray) -> np.ndarray:
 
 def lengths_of(keys: np.ndarray) -> np.ndarray:
     return 1 + sum((keys >> SYMBOL_BITS * extra > 0).astype(np.int64) for extra in range(1, LONGEST))
+
+
+def all_han(keys: np.ndarray) -> np.ndarray:
+    """False for a gram with a symbol that stands for many spellings, such as any Latin word."""
+    symbols = keys[:, None] >> SYMBOL_BITS * np.arange(LONGEST) & (1 << SYMBOL_BITS) - 1
+    return ((symbols == 0) | (symbols >= FIRST_HAN)).all(axis=1)
 
 
 def text_keys(stream: Stream) -> np.ndarray:
@@ -63,8 +72,10 @@ class Grams:
         return look_up(self.keys, self.entries, keys)
 
     def updated(self, keys: np.ndarray, entries: np.ndarray) -> "Grams":
-        merged, firsts = np.unique(np.concatenate([keys, self.keys]), return_index=True)
-        return Grams(merged, np.concatenate([entries, self.entries])[firsts])
+        merged = np.concatenate([keys, self.keys])
+        order = np.argsort(merged, kind="stable")
+        order = order[np.diff(merged[order], prepend=-1) > 0]
+        return Grams(merged[order], np.concatenate([entries, self.entries])[order])
 
     def find(self, symbols: np.ndarray) -> np.ndarray:
         """`found[n - 1, i]` is the entry of the n symbols from i on, or 0."""
@@ -72,18 +83,19 @@ class Grams:
 
     @cached_property
     def _index(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return _build_index.compiled(self.keys, self.entries)
+        """A table for single symbols, a hash table for the rest, and a bit for each hash that is in use."""
+        # Allocated by NumPy, which asks for huge pages.
+        slots = np.zeros((2 << len(self.keys).bit_length(), 2), np.int64)
+        index = np.zeros(1 << SYMBOL_BITS, np.int64), slots, np.zeros(1 << _FILTER_BITS - 3, np.uint8)
+        _fill(self.keys, self.entries, *index)
+        return index
 
 
 @Kernel
-def _build_index(keys: np.ndarray, entries: np.ndarray) -> tuple:
-    """A table for single symbols, a hash table for the rest, and a bit for each hash that is in use."""
-    size = 2
-    while size < 2 * len(keys):
-        size *= 2
-    singles = np.zeros(1 << SYMBOL_BITS, np.int64)
-    slots = np.zeros((size, 2), np.int64)
-    used = np.zeros(1 << _FILTER_BITS - 3, np.uint8)
+def _fill(
+    keys: np.ndarray, entries: np.ndarray, singles: np.ndarray, slots: np.ndarray, used: np.ndarray
+) -> None:
+    size = len(slots)
     for index, key in enumerate(keys):
         if key < len(singles):
             singles[key] = entries[index]
@@ -94,7 +106,6 @@ def _build_index(keys: np.ndarray, entries: np.ndarray) -> tuple:
         while slots[slot, 0]:
             slot = slot + 1 & size - 1
         slots[slot, 0], slots[slot, 1] = key, entries[index]
-    return singles, slots, used
 
 
 @Kernel

@@ -11,7 +11,7 @@ import numpy as np
 
 from duckprep.errors import DuckprepError
 from duckprep.segmentation.features import FIXED_ROWS, SLOTS, feature_rows
-from duckprep.segmentation.grams import Grams, pack, unpack
+from duckprep.segmentation.grams import EXEMPLARS, Grams, all_han, lengths_of, pack, unpack
 from duckprep.segmentation.symbols import TABLE_SIZE, Alphabet, Stream
 from duckprep.segmentation.viterbi import add_weights, pack_lanes
 
@@ -40,6 +40,17 @@ class Model:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
+    def knowing(self, words: np.ndarray) -> "Model":
+        """The model with those of these keys that it lacks in its dictionary, as common nouns."""
+        rows, costs, _ = unpack(self.grams.get(words))
+        new = (costs == 0) & (lengths_of(words) > 1) & all_han(words)
+        if not new.any():
+            return self
+        lent_rows, costs, groups = unpack(self.grams.get(EXEMPLARS)[lengths_of(words[new]) - 2])
+        entries = pack(len(self.weights) + np.arange(new.sum()), costs, groups)
+        weights = np.concatenate([self.weights, self.weights[rows[new]] + self.weights[lent_rows]])
+        return replace(self, grams=self.grams.updated(words[new], entries), weights=weights)
+
     def compact(self) -> "Model":
         """The same model, with equal rows stored once and without grams that say nothing."""
         rows, costs, groups = unpack(self.grams.entries)
@@ -51,7 +62,9 @@ class Model:
         renumbered = np.where(used.any(axis=1), FIXED_ROWS + np.argsort(order)[same], 0)
         entries = pack(renumbered, costs, groups)
         weights = np.concatenate([self.weights[:FIXED_ROWS], self.weights[rows[firsts[order]]]])
-        return replace(self, grams=Grams(self.grams.keys[entries != 0], entries[entries != 0]), weights=weights)
+        return replace(
+            self, grams=Grams(self.grams.keys[entries != 0], entries[entries != 0]), weights=weights
+        )
 
     def save(self, path: Path) -> None:
         arrays = {

@@ -64,8 +64,8 @@ class Protection(NamedTuple):
         ordered = np.array(sorted(edges.items()), np.int64)
         return cls(opens, ordered[:, 0].copy(), ordered[:, 1].copy(), final)
 
-    def constrain(self, stream: Stream, found: np.ndarray, cuts: np.ndarray) -> bool:
-        """Adds to the stream's rules, and says whether the free cuts break any of them."""
+    def constrain(self, stream: Stream, found: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+        """Adds to the stream's rules, and gives the spans from pad to pad where the cuts break them."""
         return _constrain(stream.symbols, stream.spellings, stream.rules, found, cuts, _NUMERALS, *self)
 
 
@@ -81,7 +81,7 @@ def _constrain(
     edges: np.ndarray,
     targets: np.ndarray,
     final: np.ndarray,
-) -> bool:
+) -> np.ndarray:
     def splits_word(at: int, length: int) -> bool:
         """Whether a cut at the edge `at` of a protected word would fall inside another word."""
         if cuts[at] or length > LONGEST:
@@ -125,7 +125,8 @@ def _constrain(
             sound &= not (numerals[symbols[at - 1]] == numerals[symbols[at]] == _DIGIT)
         return sound and end > start + 1
 
-    broken, taken = False, 0
+    spans = np.empty((len(symbols) // 3 + 1, 2), np.int64)
+    count, taken, covered = 0, 0, 0
     for start in range(len(symbols)):
         if not opens[np.uint16(symbols[start])] or start < taken:
             continue
@@ -135,10 +136,19 @@ def _constrain(
             end = max(end, longest_match(start, _PATTERNS))
             if end == start and numeral > _FIGURES and is_one_number(start, number_end(start)):
                 end = number_end(start)
-        if end > start:
-            for at in range(start, end + 1):
-                edge_of_word = at in (start, end)
-                rules[at] = CUT if edge_of_word else JOIN
-                broken |= cuts[at] != edge_of_word
-            taken = end
-    return broken
+        if end == start:
+            continue
+        broken, taken = False, end
+        for at in range(start, end + 1):
+            edge_of_word = at in (start, end)
+            rules[at] = CUT if edge_of_word else JOIN
+            broken |= cuts[at] != edge_of_word
+        if broken and start > covered:
+            first, covered = start, end
+            while spellings[first]:
+                first -= 1
+            while spellings[covered]:
+                covered += 1
+            spans[count, 0], spans[count, 1] = first, covered
+            count += 1
+    return spans[:count]

@@ -11,12 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from duckprep.errors import DuckprepError
+from duckprep.segmentation.grams import text_keys
 from duckprep.segmentation.kernel import Kernel
 from duckprep.segmentation.lexicon import checked, read_lexicon
 from duckprep.segmentation.model import FORMAT, Model
 from duckprep.segmentation.protection import Protection
-from duckprep.segmentation.symbols import Stream, scan_bytes
-from duckprep.segmentation.viterbi import best_cuts
+from duckprep.segmentation.symbols import Stream, scan, scan_bytes
+from duckprep.segmentation.viterbi import find_cuts
 from duckprep.text.arrays import Texts, strings, utf8
 
 DATA = Path(__file__).parent / "data"
@@ -94,17 +95,19 @@ class Segmenter:
         """True for each symbol that begins a word."""
         found = self._informed.grams.find(stream.symbols)
         scores = self._informed.scores(stream, found)
-        cuts = best_cuts(scores, stream.rules, self.model.transitions)
-        if self._protection.constrain(stream, found, cuts):
-            cuts = best_cuts(scores, stream.rules, self.model.transitions)
+        cuts = np.empty(len(scores), np.bool_)
+        find_cuts(scores, stream.rules, self.model.transitions, np.array([[0, len(cuts) - 1]]), cuts)
+        if len(broken := self.protection.constrain(stream, found, cuts)):
+            find_cuts(scores, stream.rules, self.model.transitions, broken, cuts)
         return cuts
 
     @cached_property
     def _informed(self) -> Model:
-        return self.model
+        """A model that knows the user's words is less apt to choose others that cross them."""
+        return self.model.knowing(text_keys(scan(strings(self.words), self.model.alphabet)))
 
     @cached_property
-    def _protection(self) -> Protection:
+    def protection(self) -> Protection:
         words = [word for word in _built_in() if "X" not in word]
         patterns = [word for word in _built_in() if "X" in word]
         return Protection.of([*words, *self.words], patterns, self.model.alphabet)
@@ -158,9 +161,18 @@ def _write_words(
     for row in range(len(firsts) - 1):
         for at in range(firsts[row], firsts[row + 1] - 2):
             here = np.uint64(at)
-            for place in range(begins[here], ends[here]):
-                letters[np.uint64(size)] = data[np.uint64(place)]
-                size += 1
+            begin, end = np.uint32(begins[here]), np.uint32(ends[here])
+            if end - begin == 3:
+                put = np.uint32(size)
+                letters[put], letters[put + 1], letters[put + 2] = (
+                    data[begin],
+                    data[begin + 1],
+                    data[begin + 2],
+                )
+            else:
+                for step in range(end - begin):
+                    letters[size + step] = data[begin + step]
+            size += end - begin
             count += int(cuts[here] & (ends[here] > 0))
             word_ends[np.uint64(count)] = size
         text_ends[row + 1] = count

@@ -19,6 +19,7 @@ TABLE_SIZE = 0x20000
 
 # Symbols are 15-bit numbers. ASCII marks and lone letters are their own code.
 STOP, OTHER_MARK, LATIN, SHORT_NUMBER, YEAR, NUMBER, RARE_HAN = range(1, 8)
+FIRST_HAN = 0x400
 SYMBOL_BITS = 15
 HAN_SHIFT = 0x3000
 
@@ -65,12 +66,13 @@ def _decode(data: np.ndarray, offsets: np.ndarray, kind_of: np.ndarray, folded: 
         at, end = np.int64(offsets[row]), np.int64(offsets[row + 1])
         while at < end:
             places[count] = at
-            code = np.int64(data[at])
-            width = 1 if code < 0x80 else 2 if code < 0xE0 else 3 if code < 0xF0 else 4
-            if width == 3:
-                code = (code & 15) << 12 | np.int64(data[at + 1] & 63) << 6 | np.int64(data[at + 2] & 63)
-            elif width > 1:
-                code &= 0x7F >> width
+            here = np.uint32(at)
+            code, width = np.int64(data[here]), 3
+            if code >> 4 == 0xE:
+                code = (code & 15) << 12 | np.int64(data[here + 1] & 63) << 6 | np.int64(data[here + 2] & 63)
+            else:
+                width = 1 if code < 0x80 else 2 if code < 0xE0 else 4
+                code &= 0x7F >> width if width > 1 else 0x7F
                 for step in range(1, width):
                     code = code << 6 | np.int64(data[at + step] & 63)
             at += width
@@ -156,7 +158,14 @@ def _scan(codes: np.ndarray, kinds: np.ndarray, places: np.ndarray, texts: int) 
     count = firsts[0] = MARGIN
     at, row, apart = 0, 0, True
     while at < len(places):
-        kind, code, end = kinds[at], np.int64(codes[at]), at + 1
+        # Most symbols are plain Chinese characters.
+        here, put = np.uint32(at), np.uint32(count)
+        kind, code, end = kinds[here], np.int64(codes[here]), at + 1
+        if 0x4E00 <= code < 0xA000 and kinds[here + 1] != EXTENDER:
+            symbols[put], spellings[put], rules[put] = code - HAN_SHIFT, code + 1, CUT if apart else FREE
+            begins[put], ends[put] = places[here], places[here + 1]
+            at, count, apart = end, count + 1, False
+            continue
         if kind == SPACE:
             for pad in range(count, count + 2):
                 symbols[pad], spellings[pad], rules[pad], begins[pad], ends[pad] = STOP, 0, CUT, 0, 0

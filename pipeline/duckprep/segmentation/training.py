@@ -10,9 +10,9 @@ from sklearn_crfsuite import CRF
 
 from duckprep.segmentation.features import REACH, SLOTS, feature_rows
 from duckprep.segmentation.gold import Sentence, as_typed
-from duckprep.segmentation.grams import keys_of, pack, unpack
+from duckprep.segmentation.grams import LONGEST, keys_of, pack, unpack
 from duckprep.segmentation.model import Model
-from duckprep.segmentation.symbols import CUT, Alphabet, Stream, scan
+from duckprep.segmentation.symbols import CUT, STOP, Alphabet, Stream, scan
 from duckprep.segmentation.viterbi import SCALE, TAGS, B, E, M, S, tags_of, unpack_lanes
 from duckprep.text.arrays import strings
 
@@ -32,6 +32,13 @@ class Labelled(NamedTuple):
         sizes = np.array([len(word.encode()) for sentence in sentences for word in sentence], np.int64)
         widths = (stream.ends - stream.begins).astype(np.int64)
         return cls(stream, np.isin(widths.cumsum() - widths, sizes.cumsum()) | (stream.rules == CUT))
+
+    def word_keys(self) -> np.ndarray:
+        starts = np.flatnonzero(self.cuts)
+        lengths = np.diff(starts)
+        short = lengths <= LONGEST
+        keys = keys_of(self.stream.symbols)[lengths[short] - 1, starts[:-1][short]]
+        return keys[keys != STOP]
 
     def frequent_grams(self, length: int, least: int) -> np.ndarray:
         keys, counts = np.unique(keys_of(self.stream.symbols)[length - 1, :-length], return_counts=True)

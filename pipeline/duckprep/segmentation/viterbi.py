@@ -4,7 +4,7 @@ import numpy as np
 
 from duckprep.segmentation.features import REACH
 from duckprep.segmentation.kernel import Kernel
-from duckprep.segmentation.symbols import CUT, JOIN, MARGIN
+from duckprep.segmentation.symbols import CUT, JOIN
 
 # A symbol begins a word, is in its middle, ends it, or is a word by itself.
 TAGS = "BMES"
@@ -18,6 +18,10 @@ _HALF = 1 << _LANE - 1
 _BIAS = _HALF | _HALF << _LANE | _HALF << 2 * _LANE
 _MASK = (1 << _LANE) - 1
 _BARRED = 1 << 40
+# By rule: what is taken from the tags that begin a word, and from those that do not.
+_BARS = np.array([[0, _HALF]] * 3)
+_BARS[JOIN, 0] += _BARRED
+_BARS[CUT, 1] += _BARRED
 _FIRST = tuple(reach.start for reach in REACH)
 _WIDTH = tuple(len(reach) for reach in REACH)
 
@@ -34,55 +38,53 @@ def unpack_lanes(scores: np.ndarray) -> np.ndarray:
 @Kernel
 def add_weights(rows: np.ndarray, lanes: np.ndarray) -> np.ndarray:
     """Each symbol's scores, packed."""
-    size = rows.shape[1] - 2 * MARGIN
     scores = np.zeros(rows.shape[1], np.int64)
-    for template in range(len(_FIRST)):
-        sources, targets = rows[template, MARGIN - 2 :], scores[MARGIN - 2 + _FIRST[template] :]
-        wide = _WIDTH[template] > 3
-        # The sums for the next symbols are carried along, so that each score is written once.
-        one, two, three, four = 0, 0, 0, 0
-        for at in range(size + MARGIN):
-            row = sources[at]
-            targets[at] += one + lanes[row, 0]
-            one, two = two + lanes[row, 1], three + lanes[row, 2]
-            if wide:
-                three, four = four + lanes[row, 3], lanes[row, 4]
+    # The sums for the next symbols are carried along, so that each score is written once.
+    one, two, three, four = 0, 0, 0, 0
+    for at in range(rows.shape[1] - 2):
+        now, one, two, three, four = one, two, three, four, 0
+        for template in range(len(_FIRST)):
+            row = rows[template, np.uint32(at - _FIRST[template])]
+            now, one = now + lanes[row, 0], one + lanes[row, 1]
+            two += lanes[row, 2] if _WIDTH[template] > 2 else 0
+            three += lanes[row, 3] if _WIDTH[template] > 3 else 0
+            four += lanes[row, 4] if _WIDTH[template] > 4 else 0
+        scores[at] = now
     return scores
 
 
 @Kernel
-def best_cuts(scores: np.ndarray, rules: np.ndarray, transitions: np.ndarray) -> np.ndarray:
-    """True where a word begins."""
-    size = len(scores)
+def find_cuts(
+    scores: np.ndarray, rules: np.ndarray, transitions: np.ndarray, spans: np.ndarray, cuts: np.ndarray
+) -> None:
+    """Sets `cuts` where a word begins, within each span. A span runs from a pad to a pad."""
     e_b, s_b, e_s, s_s = transitions[E, B], transitions[S, B], transitions[E, S], transitions[S, S]
     b_m, m_m, b_e, m_e = transitions[B, M], transitions[M, M], transitions[B, E], transitions[M, E]
     # For each tag, a bit says whether the symbol before it began a word.
-    choices = np.empty(size, np.uint8)
-    b, m, e, s = -_BARRED, -_BARRED, -_BARRED, 0
-    for at in range(size):
-        choices[at] = (
-            int(s + s_b >= e + e_b) << B
-            | int(b + b_m >= m + m_m) << M
-            | int(b + b_e >= m + m_e) << E
-            | int(s + s_s >= e + e_s) << S
-        )
-        lanes = scores[at] + _BIAS
-        opening = _BARRED * int(rules[at] == JOIN)
-        going_on = _BARRED * int(rules[at] == CUT) + _HALF
-        b, m, e, s = (
-            max(s + s_b, e + e_b) + ((lanes & _MASK) - _HALF - opening),
-            max(b + b_m, m + m_m) + ((lanes >> _LANE & _MASK) - going_on),
-            max(b + b_e, m + m_e) + ((lanes >> 2 * _LANE & _MASK) - going_on),
-            max(s + s_s, e + e_s) - opening,
-        )
-    cuts = np.empty(size, np.bool_)
-    begins, ends = 1, 1
-    for back in range(size):
-        here = np.uint32(size - 1 - back)
-        cuts[here] = begins
-        tag = 2 * ends + int(begins == ends)
-        begins, ends = int(choices[here]) >> tag & 1, begins
-    return cuts
+    choices = np.empty(len(scores), np.uint8)
+    for span in range(len(spans)):
+        first, last = np.uint32(spans[span, 0]), np.uint32(spans[span, 1])
+        b, m, e, s = -_BARRED, -_BARRED, -_BARRED, 0
+        for at in range(first, last + np.uint32(1)):
+            choices[at] = (
+                int(s + s_b >= e + e_b) << B
+                | int(b + b_m >= m + m_m) << M
+                | int(b + b_e >= m + m_e) << E
+                | int(s + s_s >= e + e_s) << S
+            )
+            lanes = scores[at] + _BIAS
+            opening, going_on = _BARS[rules[at], 0], _BARS[rules[at], 1]
+            b, m, e, s = (
+                max(s + s_b, e + e_b) + ((lanes & _MASK) - _HALF - opening),
+                max(b + b_m, m + m_m) + ((lanes >> _LANE & _MASK) - going_on),
+                max(b + b_e, m + m_e) + ((lanes >> 2 * _LANE & _MASK) - going_on),
+                max(s + s_s, e + e_s) - opening,
+            )
+        begins, ends = 1, 1
+        for back in range(last - first + 1):
+            here = np.uint32(last - back)
+            cuts[here] = begins
+            begins, ends = int(choices[here]) >> 2 * ends + (begins ^ ends ^ 1) & 1, begins
 
 
 def tags_of(cuts: np.ndarray) -> np.ndarray:

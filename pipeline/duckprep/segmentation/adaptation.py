@@ -1,0 +1,50 @@
+"""The two ways in which a trained model learns more: from gold sentences, and from plain text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from duckprep.segmentation.features import fixed_traits
+from duckprep.segmentation.gold import Sentence
+from duckprep.segmentation.grams import keys_of, look_up
+from duckprep.segmentation.model import Model
+from duckprep.segmentation.segmenter import Segmenter
+from duckprep.segmentation.training import Design, Labelled, fit
+
+# A new word is one that the model has cut out this often, and in this share of the places where it stands.
+_LEAST_COUNT, _LEAST_SHARE = 3, 0.6
+_ITERATIONS = 40
+G = dict(l1=0.0, l2=1.0)
+T = dict(l1=0.0, l2=1.0)
+
+
+def learn_from_gold(segmenter: Segmenter, sentences: Sequence[Sentence]) -> Segmenter:
+    labelled = Labelled.of(sentences, segmenter.model.alphabet)
+    words = np.unique(labelled.word_keys())
+    keys = [labelled.frequent_grams(1, 1), labelled.frequent_grams(2, 1), words]
+    model = _refit(segmenter.model, labelled, np.unique(np.concatenate(keys)), **G)
+    return Segmenter(model.knowing(words), segmenter.words)
+
+
+def learn_from_text(segmenter: Segmenter, texts: Sequence[str]) -> Segmenter:
+    """Self-training. Words that recur join the dictionary, and so come out the same in harder places."""
+    words = _recurring_words(_label(segmenter, texts))
+    informed = Segmenter(segmenter.model.knowing(words), segmenter.words)
+    labelled = _label(informed, texts)
+    keys = np.concatenate([labelled.frequent_grams(1, 2), labelled.frequent_grams(2, 2)])
+    return Segmenter(_refit(informed.model, labelled, keys, **T), segmenter.words)
+
+
+def _label(segmenter: Segmenter, texts: Sequence[str]) -> Labelled:
+    return Labelled.of(segmenter.segment(texts).to_pylist(), segmenter.model.alphabet)
+
+
+def _recurring_words(labelled: Labelled) -> np.ndarray:
+    keys, counts = np.unique(labelled.word_keys(), return_counts=True)
+    places = look_up(*np.unique(keys_of(labelled.stream.symbols), return_counts=True), keys)
+    return keys[(counts >= _LEAST_COUNT) & (counts >= _LEAST_SHARE * places)]
+
+
+def _refit(model: Model, labelled: Labelled, keys: np.ndarray, l1: float, l2: float) -> Model:
+    design = Design(model, [()] * len(model.weights)).with_own_rows(keys)
+    return design.fitted(fit([(design, labelled)], l1=l1, l2=l2, iterations=_ITERATIONS))

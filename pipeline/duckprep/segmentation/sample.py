@@ -1,0 +1,44 @@
+"""The messages to adapt on. They are chosen by a hash of their text, so more data changes few of them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
+
+from duckprep.shards.engine import Engine
+from duckprep.shards.sources import shards
+
+# A pasted document must not be the whole sample.
+_LONGEST_MESSAGE = 300
+
+
+def lot(text: str) -> float:
+    """A number from 0 up to 1 that depends on the text alone."""
+    return xxh3_64_intdigest(text.encode()) / (1 << 64) % 1
+
+
+def first_by_lot(texts: Iterable[str], characters: int) -> list[str]:
+    chosen = []
+    for text in sorted(set(texts), key=lambda text: (lot(text), text)):
+        if (characters := characters - len(text)) < 0:
+            break
+        chosen.append(text)
+    return chosen
+
+
+def draw_sample(engine: Engine, dialogues: Path, share: float, characters: int) -> list[str]:
+    # One message more than fits is kept to the end, so that the result does not depend on the shards.
+    room = characters + _LONGEST_MESSAGE
+    sample: list[str] = []
+    tasks = [(shard, share, room) for shard in shards(dialogues, ["turns.list.element.text"])]
+    for part in engine.map(_draw, tasks, "Sampling messages"):
+        sample = first_by_lot(sample + part, room)
+    return first_by_lot(sample, characters)
+
+
+def _draw(dialogues: pa.Table, share: float, characters: int) -> list[str]:
+    texts = pc.unique(pc.struct_field(pc.list_flatten(dialogues["turns"]), "text")).to_pylist()
+    starts = (text[:_LONGEST_MESSAGE] for text in texts if text.strip())
+    return first_by_lot((text for text in starts if lot(text) < share), characters)
