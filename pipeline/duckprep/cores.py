@@ -2,11 +2,18 @@
 
 import os
 
-THREADS_VARIABLE = "DUCKPREP_THREADS"
+_THREADS_VARIABLE = "DUCKPREP_THREADS"
 
 
 def threads() -> int:
     """All the cores in a lone process; in a worker, the share that the engine gave it."""
-    if share := os.environ.get(THREADS_VARIABLE):
+    if share := os.environ.get(_THREADS_VARIABLE):
         return int(share)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def use_threads(count: int) -> None:
+    import pyarrow as pa
+
+    os.environ[_THREADS_VARIABLE] = str(count)
+    pa.set_cpu_count(count)

@@ -37,7 +37,11 @@ def remember(
     return [found[key] for key in keys]
 
 
-def limit_bytes() -> int:
+def clear() -> None:
+    _file().unlink(missing_ok=True)
+
+
+def _limit_bytes() -> int:
     setting = os.environ.get("DUCKPREP_CACHE_GB", DEFAULT_GIGABYTES)
     try:
         return int(float(setting) * 2**30)
@@ -62,7 +66,7 @@ def _read(digests: list[bytes]) -> dict[bytes, bytes]:
 
 
 def _write(rows: list[tuple[bytes, bytes, bytes]]) -> None:
-    limit = limit_bytes()
+    limit = _limit_bytes()
     with _dispensable(), closing(_connect()) as database, database:
         database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
         while _used_bytes(database) > limit and _drop_oldest(database):
@@ -104,6 +108,6 @@ def _dispensable() -> Iterator[None]:
     except (sqlite3.Error, UnicodeError) as error:
         if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGED:
             with suppress(OSError):
-                _file().unlink()
+                clear()
     except OSError:
         pass

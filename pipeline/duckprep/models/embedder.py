@@ -1,6 +1,6 @@
 """The project's one embedding service: cosines between texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -49,6 +49,12 @@ class Embedder:
             near = np.flatnonzero(np.abs(leads - by) < 1.5 * self._model.margin)
             leads[near] = lead(near, exact=True)
         return leads >= by
+
+    def candidates(self, texts: Sequence[str], threshold: float) -> Iterator[tuple[int, np.ndarray]]:
+        """For each of many texts, the earlier ones that `compare` might find at the threshold or above."""
+        vectors = self._vectors(list(texts), exact=False)
+        for row in range(1, len(texts)):
+            yield row, np.flatnonzero(vectors[:row] @ vectors[row] >= threshold - self._model.margin - 1e-5)
 
     def _cosines(self, left: Sequence[str], right: Sequence[str], exact: bool) -> np.ndarray:
         cosines = np.ones(len(left))

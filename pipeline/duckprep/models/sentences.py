@@ -17,7 +17,7 @@ from duckprep.models.converted import converted
 from duckprep.models.runtime import Network, conversion_version
 
 _PROBES = Path(__file__).with_name("probes.txt")
-_LEAST_MARGIN = 0.04
+_LEAST_MARGIN = 0.05
 
 
 class StockModel:
@@ -105,7 +105,7 @@ class SentenceModel:
             model = ConvertedModel(self._name, folder / "tokenizer.json", stock)
             exact, fast = model.encode(probes, True), model.encode(probes, False)
             error = float(np.abs(fast @ fast.T - wanted @ wanted.T).max())
-            margin = max(_LEAST_MARGIN, 3 * error) if np.allclose(exact, wanted, atol=1e-5) else 0.0
+            margin = max(_LEAST_MARGIN, 2 * error) if np.allclose(exact, wanted, atol=1e-5) else 0.0
         except (DuckprepError, MemoryError):
             raise
         except (

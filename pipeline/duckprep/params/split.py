@@ -12,10 +12,10 @@ class SplitParams(Section):
     validation: float = Field(0.05, ge=0, le=1, description="The share of dialogues for validation")
     test: float = Field(0.05, ge=0, le=1, description="The share of dialogues for test")
     near_duplicate: float = Field(
-        0.7, ge=0.5, le=1, description="Dialogues that share this much of their text (Jaccard) are twins"
+        0.6, ge=0.5, le=1, description="Dialogues that share this much of their text (Jaccard) are twins"
     )
     max_detected_share: float = Field(
-        0.1, ge=0, le=1, description="The most that detection alone moves to the adversarial split"
+        0.2, ge=0, le=1, description="The most that detection alone moves to the adversarial split"
     )
 
     @model_validator(mode="after")

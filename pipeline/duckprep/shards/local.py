@@ -8,9 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-import pyarrow as pa
-
-from duckprep.cores import THREADS_VARIABLE, threads
+from duckprep.cores import threads, use_threads
 from duckprep.errors import DuckprepError
 from duckprep.shards.engine import Engine, Result, Task
 
@@ -65,6 +63,5 @@ def _die_with_parent() -> None:
 
 
 def _with_threads(count: int, call: Callable[[Task], Result], task: Task) -> Result:
-    os.environ[THREADS_VARIABLE] = str(count)
-    pa.set_cpu_count(count)
+    use_threads(count)
     return call(task)

@@ -1,0 +1,1 @@
+"""The splits folder, as trainers load it."""

@@ -1,0 +1,94 @@
+"""The files that describe the splits: Hugging Face's dataset card and LLaMA-Factory's dataset list."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from duckprep.markdown import column_table, table
+from duckprep.schemas import SAMPLES, SPLITS
+
+_MOST_INPUTS_LISTED = 50
+
+_LIMITS = """\
+- Mobile numbers, e-mail addresses, national ID numbers and bank cards are masked by pattern, unless the
+  parameters above turn that off. Names and street addresses are not: read the data before you publish it.
+- Variants, Mandarin transcriptions and corrections are made by rules and models, and some are wrong. The
+  first reference is always the reply as it was written.
+- Where the logs have no times, or coarse ones, meaning alone decides which messages are merged.
+- Scores are comparable only on the same rows and the same `segmenter/`.
+- duckprep does not know the licence of the logs."""
+
+
+def _filled(manifest: Mapping[str, Any]) -> list[str]:
+    """Loaders fail on a listed split that has no rows."""
+    return [split for split in SPLITS if manifest["splits"][split]["samples"]]
+
+
+def _code(value: object) -> str:
+    """Users' text as a code span, whatever it holds."""
+    text = json.dumps(value, ensure_ascii=False).replace("|", r"\|")
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{text}{fence}"
+
+
+def dataset_card(manifest: Mapping[str, Any]) -> str:
+    files = "".join(f"  - split: {split}\n    path: {split}/*.parquet\n" for split in _filled(manifest))
+    counts = [
+        (split, f"{row['samples']:,}", f"{row['dialogues']:,}") for split, row in manifest["splits"].items()
+    ]
+    inputs = [(_code(file["name"]), f"{file['bytes']:,}", file["xxh3_128"]) for file in manifest["inputs"]]
+    unlisted = max(0, len(inputs) - _MOST_INPUTS_LISTED)
+    return f"""\
+---
+language:
+- zh
+task_categories:
+- text-generation
+tags:
+- duckprep
+configs:
+- config_name: default
+  data_files:
+{files}---
+
+# Chinese chat splits
+
+Made by duckprep {manifest["duckprep"]}, in format {manifest["format"]}. A row is one reply, with what led up to it.
+
+{table(["Split", "Samples", "Dialogues"], counts)}
+
+Load them with `datasets.load_dataset(FOLDER)`, or one with `pandas.read_parquet("FOLDER/train")`.
+
+## Columns
+
+{column_table(SAMPLES)}
+
+## Parameters
+
+{table(["Parameter", "Value"], [(f"`{name}`", _code(value)) for name, value in manifest["parameters"].items()])}
+
+## Models
+
+{table(["Used for", "Model and revision"], [(f"`{use}`", _code(name)) for use, name in manifest["models"].items()])}
+
+## Inputs
+
+{table(["File", "Bytes", "XXH3-128"], inputs[:_MOST_INPUTS_LISTED])}
+{f"{chr(10)}`manifest.json` lists {unlisted:,} more.{chr(10)}" if unlisted else ""}
+## Limits
+
+{_LIMITS}
+"""
+
+
+def llama_factory_datasets(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    tags = {
+        "role_tag": "role",
+        "content_tag": "content",
+        "user_tag": "user",
+        "assistant_tag": "assistant",
+        "system_tag": "system",
+    }
+    shape = {"formatting": "sharegpt", "columns": {"messages": "messages"}, "tags": tags}
+    return {f"duckprep_{split}": {"file_name": split, **shape} for split in _filled(manifest)}

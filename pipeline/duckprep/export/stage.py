@@ -1,0 +1,79 @@
+"""The export stage: the four splits, their description and the corpus's segmenter."""
+
+import json
+import shutil
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from duckprep import fingerprint
+from duckprep.export.card import dataset_card, llama_factory_datasets
+from duckprep.export.rows import finish_rows
+from duckprep.params import Params
+from duckprep.params.listing import settings, without_paths
+from duckprep.schemas import FORMAT_VERSION, SAMPLES, SPLITS
+from duckprep.segmentation import Segmenter
+from duckprep.shards.counts import Metrics, nested
+from duckprep.shards.engine import Engine
+from duckprep.shards.sinks import File, Folder, Sink
+from duckprep.shards.sources import shards
+from duckprep.shards.storage import open_parquet, shard_name, shard_paths, whole
+
+# The groups of parameters that shape the rows.
+_SHAPING = ("ingest.", "segment.", "merge.", "adversarial.", "split.", "variants.")
+
+
+def export(
+    engine: Engine,
+    params: Params,
+    *,
+    samples: Path,
+    references: Path,
+    segmenter: Path,
+    provenance: Path,
+    splits: Path,
+) -> Metrics:
+    signature = Segmenter.load(segmenter).signature
+    with whole(splits) as draft:
+        # Evaluation splits are small, and are one file each.
+        sinks: dict[str, Sink] = {split: File(draft / split / shard_name(0), SAMPLES) for split in SPLITS}
+        sinks["train"] = Folder(draft / "train", SAMPLES)
+        work = partial(finish_rows, segmenter=segmenter, signature=signature)
+        metrics = nested(
+            engine.run(work, zip(shards(samples), shards(references), strict=True), sinks, "export")
+        )
+        _drop_empty_shards(draft / "train")
+        shutil.copytree(segmenter, draft / "segmenter")
+
+        origins = json.loads(provenance.read_bytes())
+        manifest = {
+            "format": FORMAT_VERSION,
+            "duckprep": version("duckprep"),
+            "splits": {split: _described(draft / split, metrics) for split in SPLITS},
+            "parameters": {s.name: without_paths(s) for s in settings(params) if s.name.startswith(_SHAPING)},
+            "models": {**origins["models"], "segmenter": signature},
+            "inputs": origins["inputs"],
+        }
+        _write(draft / "README.md", dataset_card(manifest))
+        for name, content in {"manifest": manifest, "dataset_info": llama_factory_datasets(manifest)}.items():
+            _write(draft / f"{name}.json", json.dumps(content, ensure_ascii=False, indent=2) + "\n")
+    return metrics
+
+
+def _drop_empty_shards(folder: Path) -> None:
+    paths = shard_paths(folder)
+    empty = [path for path in paths if not open_parquet(path).metadata.num_rows]
+    for path in empty[1:] if empty == paths else empty:
+        path.unlink()
+
+
+def _described(folder: Path, metrics: Metrics) -> dict[str, Any]:
+    return {
+        **{name: metrics[name][folder.name] for name in ("samples", "dialogues")},
+        "files": {path.name: fingerprint.of_file(path) for path in shard_paths(folder)},
+    }
+
+
+def _write(path: Path, text: str) -> None:
+    path.write_text(text, "utf-8", newline="\n")

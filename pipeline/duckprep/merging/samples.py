@@ -1,0 +1,83 @@
+"""Builds a sample for each answered run: its context, its query and what the source said of them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from duckprep.merging.runs import Runs
+from duckprep.schemas import TRIPLES
+from duckprep.text.lists import flat, kept, nest, offsets_of, owners, spans
+from duckprep.text.silence import is_exempt
+
+
+def build_samples(runs: Runs, in_query: np.ndarray, max_context_rounds: int) -> pa.Table:
+    """`in_query` marks the messages of each answered run's chosen unit."""
+    asked = np.flatnonzero(runs.is_answered)
+    queries, query_offsets = (
+        np.flatnonzero(in_query),
+        kept(np.append(runs.starts[asked], len(in_query)), in_query),
+    )
+    replies, reply_offsets = spans(runs.offsets[asked + 1], runs.offsets[asked + 2])
+    reply_start = runs.starts[asked + 1]
+    utterances = nest(runs.texts.take(queries), query_offsets)
+    reply = runs.joined.take(asked + 1)
+    carried = runs.carried(reply_start, "dialogue_id", "category", "scene", "source_file", "source_line")
+    messages, context_rounds = _context(runs, asked, max_context_rounds)
+    reply_place = pa.array(runs.place[reply_start]).cast(pa.string())
+    emotions = runs.turns.field("emotion")
+    return pa.table(
+        {
+            **carried,
+            "sample_id": pc.binary_join_element_wise(carried["dialogue_id"], reply_place, ":"),
+            "messages": messages,
+            "user_utterances": utterances,
+            "query": pc.binary_join(utterances, "\n"),
+            "reply": reply,
+            "user_utterance_count": np.diff(query_offsets),
+            "context_rounds": context_rounds,
+            "emotion": pc.coalesce(
+                _last_given(emotions.take(queries), query_offsets),
+                _last_given(emotions.take(replies), reply_offsets),
+            ),
+            "response_ms": runs.turns.field("response_ms").take(reply_start),
+            "knowledge": _knowledge(runs, reply_start, replies, reply_offsets),
+            "bleu_exempt": is_exempt(reply),
+            "query_turns": nest(pa.array(runs.place[queries]), query_offsets),
+            "reply_turns": nest(pa.array(runs.place[replies]), reply_offsets),
+        }
+    )
+
+
+def _context(runs: Runs, asked: np.ndarray, max_rounds: int) -> tuple[pa.ListArray, np.ndarray]:
+    said = offsets_of(runs.sizes * runs.is_user)  # user messages before each run
+    dialogue_start = np.maximum.accumulate(np.where(runs.is_first, np.arange(len(runs.starts)), 0))
+    first = np.clip(np.searchsorted(said, said[asked + 1] - max_rounds), dialogue_start[asked], asked)
+    first += ~runs.is_user[first]
+
+    # Each dialogue's system message is listed after all the runs, and takes the slot before the first.
+    systems = runs.dialogues["system"].combine_chunks()
+    dialogue = runs.dialogue_of[runs.starts[asked]]
+    has_system = systems.is_valid().to_numpy(zero_copy_only=False)[dialogue]
+    entries, offsets = spans(first - has_system, asked + 2)
+    entries[offsets[:-1][has_system]] = len(runs.starts) + dialogue[has_system]
+    roles = pa.concat_arrays([runs.turns.field("role").take(runs.starts), pa.repeat("system", len(systems))])
+    pool = pa.StructArray.from_arrays([roles, pa.concat_arrays([runs.joined, systems])], ["role", "content"])
+    return nest(pool.take(entries), offsets), said[asked + 1] - said[first]
+
+
+def _last_given(values: pa.Array, offsets: np.ndarray) -> pa.Array:
+    """The last value of each row that is not null."""
+    bounds = kept(offsets, values.is_valid().to_numpy(zero_copy_only=False))
+    return values.drop_null().take(pa.array(bounds[1:] - 1, mask=np.diff(bounds) == 0))
+
+
+def _knowledge(
+    runs: Runs, reply_start: np.ndarray, replies: np.ndarray, reply_offsets: np.ndarray
+) -> pa.Array:
+    shared, shared_offsets = flat(runs.carried(reply_start, "knowledge")["knowledge"])
+    own, own_offsets = flat(runs.turns.field("knowledge").take(replies))
+    own_offsets = own_offsets[reply_offsets]
+    order = np.argsort(np.concatenate([owners(shared_offsets), owners(own_offsets)]), kind="stable")
+    offsets = shared_offsets + own_offsets
+    triples = nest(pa.concat_arrays([shared, own]).take(order), offsets).cast(TRIPLES)
+    return triples.take(pa.array(np.arange(len(triples)), mask=np.diff(offsets) == 0))

@@ -1,0 +1,33 @@
+"""The merge stage: dialogues in, samples out."""
+
+from functools import partial
+from pathlib import Path
+
+from duckprep.merging import histograms
+from duckprep.merging.shard import merge_shard
+from duckprep.params.merge import MergeParams
+from duckprep.schemas import MERGED, MERGES, UNANSWERED
+from duckprep.shards.counts import Metrics, nested
+from duckprep.shards.engine import Engine
+from duckprep.shards.sinks import File, Folder
+from duckprep.shards.sources import shards
+
+
+def merge(
+    engine: Engine,
+    params: MergeParams,
+    *,
+    dialogues: Path,
+    samples: Path,
+    unanswered: Path,
+    merges: Path,
+    plots: Path,
+) -> Metrics:
+    sinks = {
+        "samples": Folder(samples, MERGED),
+        "unanswered": File(unanswered, UNANSWERED),
+        "merges": File(merges, MERGES),
+    }
+    metrics = nested(engine.run(partial(merge_shard, params=params), zip(shards(dialogues)), sinks, "merge"))
+    histograms.write(metrics.pop("histograms"), plots)
+    return metrics

@@ -1,0 +1,53 @@
+"""Where things lie in a project. dvc.yaml says so, and commands ask it."""
+
+import re
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from duckprep.errors import DuckprepError
+
+PROJECT_FORMAT = 1
+
+
+def is_project(folder: Path) -> bool:
+    pipeline = folder / "dvc.yaml"
+    mark = pipeline.is_file() and re.search(rb"# duckprep project, format (\d+)", pipeline.read_bytes())
+    if mark and int(mark[1]) > PROJECT_FORMAT:
+        raise DuckprepError(f"{folder} was made by a newer duckprep. Upgrade this one.")
+    return bool(mark)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The `vars` of dvc.yaml, as paths."""
+
+    fingerprints: Path
+    provenance: Path
+    dialogues: Path
+    segmenter: Path
+    merged: Path
+    findings: Path
+    assigned: Path
+    references: Path
+    splits: Path
+    audit: Path
+    metrics: Path
+    plots: Path
+    page: Path
+    scores: Path
+
+    @classmethod
+    def of(cls, project: Path, root: Path | None = None) -> "Layout":
+        """The paths that `project` declares, under `root` if another is given."""
+        if not is_project(project):
+            raise DuckprepError(
+                f"{project} is not a duckprep project. Name the folder given to `duckprep run -o`."
+            )
+        names = YAML(typ="safe").load(project / "dvc.yaml")["vars"][0]
+        return cls(**{field.name: (root or project) / names[field.name] for field in fields(cls)})
+
+    @property
+    def outputs(self) -> list[Path]:
+        return list(vars(self).values())

@@ -1,0 +1,57 @@
+"""Dialogues as sets of character trigrams, and the test for twins."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+
+from duckprep.text.codepoints import codepoints
+from duckprep.text.patterns import matches, read_patterns
+
+
+def shingles(messages: pa.StringArray) -> tuple[np.ndarray, np.ndarray]:
+    """Each message's trigrams as integers, and their offsets. A shorter message is one shingle."""
+    return _trigrams(*codepoints(messages))
+
+
+def is_courtesy(messages: pa.StringArray) -> np.ndarray:
+    return matches(messages, read_patterns(Path(__file__).with_name("data") / "courtesies.txt")["stock"])
+
+
+@njit(cache=True, nogil=True)
+def _trigrams(codes: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values = np.empty(len(codes), np.uint64)
+    offsets = np.zeros(len(starts), np.int64)
+    count = 0
+    for row in range(len(starts) - 1):
+        window = 0
+        for at in range(starts[row], starts[row + 1]):
+            window = (window << 21 | codes[at]) & (2**63 - 1)
+            if at >= starts[row] + 2 or at == starts[row + 1] - 1:
+                # MinHash wants every bit mixed; this step can be undone, so no two trigrams collide.
+                mixed = np.uint64(window) * np.uint64(0x9E3779B97F4A7C15)
+                values[count] = mixed ^ mixed >> np.uint64(32)
+                count += 1
+        offsets[row + 1] = count
+    return values[:count], offsets
+
+
+@njit(cache=True, nogil=True)
+def jaccard(one: np.ndarray, other: np.ndarray) -> float:
+    """Two empty sets count as equal."""
+    union = len(np.unique(np.concatenate((one, other))))
+    return (len(np.unique(one)) + len(np.unique(other)) - union) / union if union else 1.0
+
+
+def are_twins(
+    one: np.ndarray, other: np.ndarray, stock: tuple[np.ndarray, np.ndarray], threshold: float
+) -> bool:
+    """`stock` marks the shingles of each that come from stock messages.
+
+    Twins are alike as wholes, and still half as alike without the stock that both hold.
+    """
+    if not len(one) or jaccard(one, other) < threshold:
+        return False
+    shared = np.intersect1d(one[stock[0]], other[stock[1]])
+    return jaccard(one[~np.isin(one, shared)], other[~np.isin(other, shared)]) >= threshold / 2

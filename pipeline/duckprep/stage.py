@@ -1,0 +1,50 @@
+"""What every script in stages/ is given: its paths, the parameters, an engine and a metrics file."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckprep.exits import plain_errors
+from duckprep.params import Params, file
+from duckprep.shards.counts import Metrics
+from duckprep.shards.engine import Engine
+from duckprep.shards.local import LocalEngine
+from duckprep.shards.storage import whole
+
+
+@dataclass(frozen=True)
+class Stage:
+    params: Params
+    engine: Engine
+    paths: dict[str, Path]
+
+    @property
+    def lexicon(self) -> Path | None:
+        """The user's protected words, which three stages respect."""
+        name = self.params.segment.lexicon
+        return Path(name).expanduser().absolute() if name else None
+
+
+def run_stage(work: Callable[[Stage], Metrics]) -> None:
+    """The command line is `name=path` pairs from dvc.yaml, so that no path is written in code too."""
+    started = time.perf_counter()
+    with plain_errors():
+        paths = {name: Path(path).absolute() for name, path in (pair.split("=", 1) for pair in sys.argv[1:])}
+        metrics_file = paths.pop("metrics")
+        params = file.load(Path("params.yaml"))
+        with _engine(params) as engine:
+            metrics = work(Stage(params, engine, paths))
+        metrics["seconds"] = round(time.perf_counter() - started, 1)
+        with whole(metrics_file) as draft:
+            draft.write_text(json.dumps(metrics, ensure_ascii=False, indent=2) + "\n", "utf-8")
+
+
+def _engine(params: Params) -> Engine:
+    if params.engine == "local":
+        return LocalEngine(params.workers)
+    from duckprep.shards.cluster import RayEngine
+
+    return RayEngine(params.workers)
