@@ -1,0 +1,72 @@
+"""Other wordings of what a reply says about a triple: an entity's aliases, and a relation's phrasings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from duckprep.paraphrase.edits import Edit, Kind, edit
+from duckprep.paraphrase.grammar import DATA, has, is_a
+from duckprep.paraphrase.settings import Triple
+from duckprep.paraphrase.syntax import Reply
+from duckprep.text.files import read_entries
+
+
+def knowledge_edits(reply: Reply, triples: Sequence[Triple]) -> Iterator[Edit]:
+    for subject, relation, value in triples:
+        if is_a("alias_relation", relation):
+            yield from _aliases(reply, [subject, *re.split(r"\s*[、，,;；/]\s*", value)])
+        if value in reply.text:
+            yield from _wordings(reply, relation, value)
+
+
+def _aliases(reply: Reply, names: list[str]) -> Iterator[Edit]:
+    used = [name for name in names if name in reply.names]
+    # A reply that gives two of the names, or talks about naming, is about the names themselves.
+    if len(used) != 1 or has("naming", reply.text):
+        return
+    start = reply.text.find(used[0])
+    for alias in names:
+        if len(alias) > 1 and alias not in reply.text and has("han", alias) == has("han", used[0]):
+            yield edit(Kind.ALIAS, (start, start + len(used[0]), alias))
+
+
+def _wordings(reply: Reply, relation: str, value: str) -> Iterator[Edit]:
+    text, start = reply.text, reply.text.find(value)
+    end = start + len(value)
+    if text[start - 1 : start] + text[end : end + 1] == "《》":
+        start, end = start - 1, end + 1
+    clause_starts = {clause.start for clause in reply.clauses}
+    clause_ends = {clause.end for clause in reply.clauses}
+    wordings = _relation_wordings(relation)
+    # The bare value answers a question, and any wording says the same in full.
+    for before, after in [*sorted(wordings, key=lambda wording: -len("".join(wording))), ("", "")]:
+        if not (text.endswith(before, 0, start) and text.startswith(after, end)):
+            continue
+        first, last = start - len(before), end + len(after)
+        subject = reply.ending.get(first)
+        opens = first in clause_starts or (
+            subject and subject.start in clause_starts and is_a("it", subject.form)
+        )
+        if opens and last in clause_ends and (before or after or first == 0):
+            for new_before, new_after in wordings:
+                splices = [(first, start, new_before), (end, last, new_after)]
+                if changed := [splice for splice in splices if text[splice[0] : splice[1]] != splice[2]]:
+                    yield edit(Kind.RELATION, *changed)
+            return
+
+
+def _relation_wordings(relation: str) -> list[tuple[str, str]]:
+    """The words before and after the value, for each way to state the relation."""
+    if relation in _listed():
+        return _listed()[relation]
+    return [(f"{relation}是", ""), (f"{relation}为", "")] if is_a("plain_relation", relation) else []
+
+
+@cache
+def _listed() -> dict[str, list[tuple[str, str]]]:
+    listed = {}
+    for _, line in read_entries(DATA / "relations.txt"):
+        relations, _, wordings = line.partition(" = ")
+        sides = [wording.partition("_")[::2] for wording in wordings.split()]
+        listed.update(dict.fromkeys(relations.split(), sides))
+    return listed

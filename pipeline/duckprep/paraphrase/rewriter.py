@@ -1,0 +1,151 @@
+"""From replies to variants: propose edits, check them cheaply, combine them, then ask Sentence-BERT."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain, islice
+from statistics import fmean
+
+import pyarrow as pa
+
+from duckprep.paraphrase.edits import Edit, Kind, Variant, apply
+from duckprep.paraphrase.fluency import AWKWARD, fluency_gains
+from duckprep.paraphrase.grammar import STOPS, has
+from duckprep.paraphrase.guards import Guards
+from duckprep.paraphrase.knowledge import knowledge_edits
+from duckprep.paraphrase.names import find_names
+from duckprep.paraphrase.rules import rule_edits
+from duckprep.paraphrase.selection import candidates, most_different
+from duckprep.paraphrase.settings import Request, Settings
+from duckprep.paraphrase.syntax import SHIPPED, Parser, Reply
+from duckprep.paraphrase.thesaurus import load_thesaurus
+from duckprep.paraphrase.transforms import tree_edits
+from duckprep.paraphrase.vocabulary import Vocabulary
+
+# Only the start of a longer reply is rewritten: Sentence-BERT would not read the rest.
+LONGEST = 160
+_BATCH = 2048
+_ROUNDS = 3  # of replacing what Sentence-BERT turns down
+
+
+@dataclass
+class _Draft:
+    reply: Reply
+    guards: Guards
+    edits: list[Edit]
+    wanted: int
+
+
+class Rewriter:
+    def __init__(self, settings: Settings) -> None:
+        from duckprep.models.embedder import Embedder
+        from duckprep.segmentation import Segmenter
+
+        self._settings = settings
+        self._thesaurus = load_thesaurus(settings.thesaurus)
+        self._lexicon = Vocabulary(settings.lexicon)
+        self._segmenter = Segmenter.load().with_words(settings.lexicon)
+        self._embedder = Embedder(settings.model)
+
+    @cached_property
+    def _parser(self) -> Parser:
+        return Parser(self._settings.parser.path if self._settings.parser else SHIPPED)
+
+    def rewrite(self, requests: Sequence[Request]) -> list[list[Variant]]:
+        """A request's variants depend on nothing but the request and the settings."""
+        found: list[list[Variant]] = [[] for _ in requests]
+        rows = [row for row, request in enumerate(requests) if request.wanted and has("han", request.text)]
+        for start in range(0, len(rows), _BATCH):
+            some = rows[start : start + _BATCH]
+            drafts = self._drafts([requests[row] for row in some])
+            for row, draft, chosen in zip(some, drafts, self._choose(drafts), strict=True):
+                rest = requests[row].text[len(draft.reply.text) :]
+                found[row] = [Variant(variant.text + rest, variant.edits) for variant in chosen]
+        return found
+
+    def _drafts(self, requests: list[Request]) -> list[_Draft]:
+        texts = [_opening(request.text) for request in requests]
+        segmented = self._segmenter.segment(pa.array(texts, pa.string())).to_pylist()
+        drafts = []
+        for request, text, tokens in zip(requests, texts, segmented, strict=True):
+            known = [part for triple in request.triples for part in triple[::2] if len(part) > 1]
+            reply = self._parser.read(text, tokens, find_names(text, known + self._lexicon.found_in(text)))
+            proposed = chain(
+                knowledge_edits(reply, request.triples),
+                self._thesaurus.edits(reply),
+                tree_edits(reply),
+                rule_edits(reply),
+            )
+            edits: dict[str, Edit] = {}
+            for edit in proposed:
+                if edit.kind is Kind.ALIAS or _on_words(reply, edit):
+                    edits.setdefault(apply(text, [edit]), edit)
+            guards = Guards(text, reply.names)
+            kept = [edit for new, edit in edits.items() if _passes(reply, guards, Variant(new, (edit,)))]
+            drafts.append(_Draft(reply, guards, kept, request.wanted))
+        return drafts
+
+    def _choose(self, drafts: list[_Draft]) -> list[list[Variant]]:
+        gains = fluency_gains([(draft.reply.text, draft.edits) for draft in drafts])
+        queues = [_queue(draft, some) for draft, some in zip(drafts, gains, strict=True)]
+        chosen: list[list[Variant]] = [[] for _ in drafts]
+        least = self._settings.similarity
+        for _ in range(_ROUNDS):
+            trying = [
+                (row, variant)
+                for row, draft in enumerate(drafts)
+                for variant in islice(queues[row], draft.wanted - len(chosen[row]))
+            ]
+            if not trying:
+                break
+            originals = [drafts[row].reply.text for row, _ in trying]
+            # A model cannot know that two names mean one thing, so it sees the reply's own.
+            texts = [
+                apply(text, _without_aliases(one)) for text, (_, one) in zip(originals, trying, strict=True)
+            ]
+            for (row, variant), cosine in zip(
+                trying, self._embedder.compare(originals, texts, None), strict=True
+            ):
+                if cosine >= least:
+                    chosen[row].append(variant)
+        return chosen
+
+
+@lru_cache(1)
+def rewriter_for(settings: Settings) -> Rewriter:
+    return Rewriter(settings)
+
+
+def _opening(text: str) -> str:
+    if len(text) <= LONGEST:
+        return text
+    return text[: max(text.rfind(stop, 0, LONGEST) for stop in STOPS) + 1]
+
+
+def _on_words(reply: Reply, edit: Edit) -> bool:
+    return all(splice.start in reply.boundaries and splice.end in reply.boundaries for splice in edit.splices)
+
+
+def _without_aliases(variant: Variant) -> list[Edit]:
+    return [edit for edit in variant.edits if edit.kind is not Kind.ALIAS]
+
+
+def _passes(reply: Reply, guards: Guards, variant: Variant) -> bool:
+    """A triple vouches for an alias, whatever numerals or negators the two names hold."""
+    edits = _without_aliases(variant)
+    return not edits or guards.broken(apply(reply.text, edits)) is None
+
+
+def _queue(draft: _Draft, gains: list[float]) -> Iterator[Variant]:
+    """The candidates that pass the guards, the most different first."""
+    values = {
+        edit: edit.kind.worth + 0.08 * min(gain, 2.0)
+        for edit, gain in zip(draft.edits, gains, strict=True)
+        if gain >= AWKWARD[edit.kind]
+    }
+    pool = {
+        variant: 1.0 + 0.5 * fmean(values[edit] for edit in variant.edits)
+        for variant in candidates(draft.reply, values, draft.wanted)
+    }
+    ordered = most_different(draft.reply.text, pool)
+    return (one for one in ordered if len(one.edits) == 1 or _passes(draft.reply, draft.guards, one))

@@ -1,0 +1,74 @@
+"""Rewordings that hold in a stated context, from the rule files in data/. rewordings.txt gives the format."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import regex
+
+from duckprep.paraphrase.edits import Edit, Kind, edit
+from duckprep.paraphrase.grammar import DATA, expression
+from duckprep.paraphrase.syntax import Reply
+from duckprep.text.files import read_entries
+
+_FILES = ("rewordings.txt", "constructions.txt")
+_CONDITION = re.compile(r"(prev|self|next|reply)(!?)=(\S+)")
+
+
+class Rule(NamedTuple):
+    kind: Kind
+    pattern: regex.Pattern[str]
+    templates: list[list[str]]  # literal text and group numbers, in turn
+    conditions: list[tuple[str, str, str]]
+
+
+def rule_edits(reply: Reply) -> Iterator[Edit]:
+    for rule in _rules():
+        if not rule.pattern.search(reply.text):
+            continue
+        for match in rule.pattern.finditer(reply.text):
+            on_words = match.start() in reply.boundaries and match.end() in reply.boundaries
+            if on_words and all(_holds(reply, match, *condition) for condition in rule.conditions):
+                for template in rule.templates:
+                    if splices := _splices(match, template):
+                        yield edit(rule.kind, *splices)
+
+
+def _holds(reply: Reply, match: regex.Match[str], place: str, negated: str, wanted: str) -> bool:
+    if place == "reply":
+        return bool(expression(wanted).search(reply.text)) != bool(negated)
+    if place == "prev":
+        word = reply.ending.get(match.start())
+    else:
+        word = reply.starting.get(match.start() if place == "self" else match.end())
+    return (word is not None and word.tag in wanted.split(",")) != bool(negated)
+
+
+def _splices(match: regex.Match[str], template: list[str]) -> list[tuple[int, int, str]]:
+    """Groups that keep their order stay out of the splices, so that other edits can work inside them."""
+    splices, at, pending = [], match.start(), template[0]
+    for group, literal in zip(template[1::2], template[2::2], strict=True):
+        start, end = match.span(int(group))
+        if at <= start < end:
+            splices.append((at, start, pending))
+            at, pending = end, literal
+        else:
+            pending += (match[int(group)] or "") + literal
+    splices.append((at, match.end(), pending))
+    return [(start, end, text) for start, end, text in splices if match.string[start:end] != text]
+
+
+@cache
+def _rules() -> list[Rule]:
+    rules = []
+    for name in _FILES:
+        for _, line in read_entries(DATA / name):
+            if heading := re.fullmatch(r"== (\w+)", line):
+                kind = Kind[heading[1].upper()]
+                continue
+            source, _, rest = line.partition(" => ")
+            replacements, _, conditions = rest.partition(" if ")
+            templates = [re.split(r"\\(\d)", one.strip("∅")) for one in replacements.split()]
+            rules.append(Rule(kind, expression(source), templates, _CONDITION.findall(conditions)))
+    return rules

@@ -1,0 +1,131 @@
+"""Synonyms, from files in the format of HIT's Tongyici Cilin (Extended)."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from duckprep.errors import DuckprepError
+from duckprep.paraphrase.edits import Edit, Kind, edit
+from duckprep.paraphrase.grammar import DATA, expression, is_a
+from duckprep.paraphrase.settings import UserFile
+from duckprep.paraphrase.syntax import Reply, Word
+from duckprep.text.files import read_entries
+
+SHIPPED = DATA / "thesaurus.txt"
+_LINE = re.compile(r"([A-L][a-z]\d\d[A-Z]\d\d)\s*([=#@])(.*)", re.IGNORECASE)
+_NOUNS = "ABCD"
+# Cilin's first letter gives the part of speech. Taggers confuse Chinese verbs and adjectives.
+_TAGS = {
+    **dict.fromkeys(_NOUNS, ("NOUN", "PRON")),
+    **dict.fromkeys("EFGHIJ", ("ADJ", "VERB", "AUX")),
+    "K": ("ADV", "ADP", "CCONJ", "SCONJ", "PART", "DET"),
+    "L": ("INTJ", "VERB"),
+}
+_MOST_WORDS = 4  # that one entry can span
+_MOST_SYNONYMS = 12
+
+
+class Sense(NamedTuple):
+    category: str
+    synonyms: tuple[str, ...]
+    kind: Kind
+
+
+def read_groups(path: Path) -> list[tuple[str, list[str]]]:
+    """The category and words of each `=` group. The words of `#` and `@` lines are not synonyms."""
+    groups = []
+    for number, line in read_entries(path):
+        if not (match := _LINE.fullmatch(unicodedata.normalize("NFKC", line))):
+            raise DuckprepError(
+                f"{path}, line {number}: expected a code, a mark and words, as in `Aa01A01= 人 人士`."
+            )
+        words = list(dict.fromkeys(re.findall(r"[^\s,;、]+", match[3])))
+        groups.append((match[1][0].upper(), words if match[2] == "=" else [], words))
+    if not any(len(synonyms) > 1 for _, synonyms, _ in groups):
+        raise DuckprepError(f"{path}: has no group of synonyms, that is, no line like `Aa01A01= 人 人士`.")
+    # A word on another kind of line has a further sense, in which nothing replaces it.
+    return [
+        (category, some)
+        for category, synonyms, words in groups
+        for some in ([synonyms] if synonyms else [[word] for word in words])
+    ]
+
+
+class Thesaurus:
+    def __init__(self, own: Path | None = None) -> None:
+        limits: dict[str, set[str]] = defaultdict(set)
+        for _, line in read_entries(DATA / "senses.txt"):
+            limit, _, words = line.partition(" = ")
+            limits[limit].update(words.split())
+        self._by_tag = limits["by_tag"]
+        self._senses = _senses(SHIPPED, Kind.WORD, limits["target_only"], limits["source_only"])
+        if own:
+            self._senses |= _senses(own, Kind.OWN_WORD, set(), set())
+
+    def edits(self, reply: Reply) -> Iterator[Edit]:
+        for clause in reply.clauses:
+            place = 0
+            while place < len(clause.words):
+                words = self._longest_entry(clause.words[place : place + _MOST_WORDS])
+                if (sense := self._sense(words)) and _stands_free(reply, words, sense):
+                    for synonym in sense.synonyms:
+                        yield edit(sense.kind, (words[0].start, words[-1].end, synonym))
+                place += len(words)
+
+    def _longest_entry(self, words: list[Word]) -> list[Word]:
+        while len(words) > 1 and _joined(words) not in self._senses:
+            words = words[:-1]
+        return words
+
+    def _sense(self, words: list[Word]) -> Sense | None:
+        """The one sense that fits the part of speech. Where several do, a choice would be a guess."""
+        form = _joined(words)
+        senses = self._senses.get(form, [])
+        if len(senses) > 1 or form in self._by_tag:
+            senses = [sense for sense in senses if words[-1].tag in _TAGS[sense.category]]
+        return senses[0] if len(senses) == 1 and not any(word.is_name for word in words) else None
+
+
+@lru_cache(2)
+def load_thesaurus(own: UserFile | None) -> Thesaurus:
+    return Thesaurus(own.path if own else None)
+
+
+def _senses(path: Path, kind: Kind, target_only: set[str], source_only: set[str]) -> dict[str, list[Sense]]:
+    senses = defaultdict(list)
+    for category, words in read_groups(path):
+        targets = [word for word in words if word not in source_only][: _MOST_SYNONYMS + 1]
+        for word in words:
+            others = () if word in target_only else tuple(other for other in targets if other != word)
+            senses[word].append(Sense(category, others, kind))
+    return dict(senses)
+
+
+def _joined(words: list[Word]) -> str:
+    return "".join(word.form for word in words)
+
+
+def _stands_free(reply: Reply, words: list[Word], sense: Sense) -> bool:
+    """False within a compound (快捷酒店), a reduplication (商量商量) or an A-not-A form (喜不喜欢)."""
+    start, end, form = words[0].start, words[-1].end, _joined(words)
+    before, after = reply.text[:start], reply.text[end:]
+    if before.endswith((form, *(part + no for part in (form, form[0]) for no in "不没"))):
+        return False
+    if after.startswith((form, f"不{form}", f"没{form}")):
+        return False
+    if sense.category not in _NOUNS:
+        return True
+    left, right = reply.ending.get(start), reply.starting.get(end)
+    if sense.kind is Kind.OWN_WORD:
+        return not (left and left.tag == "PROPN")
+    if (
+        left
+        and not expression("{before_noun}$").search(before[-6:])
+        and left.tag in ("NOUN", "PROPN", "ADJ", "X")
+    ):
+        return False
+    return not (right and right.tag in ("NOUN", "PROPN") and not is_a("after_noun", right.form))
