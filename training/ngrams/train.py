@@ -5,9 +5,10 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
-from duckprep.ngrams import END, START, hashed_table, model, symbols
+from duckprep.ngrams import END, START, hashed_table, keys_of, model, symbols
 from duckprep.text.archives import write_arrays
 from duckprep.text.codepoints import codepoints
 from training.ngrams import texts
@@ -65,13 +66,11 @@ def _framed(lines: list[str]) -> list[str]:
     return [f"{chr(START) * 2}{folded[a:b]}{chr(END)}" for a, b in zip(offsets, offsets[1:], strict=False)]
 
 
-def _byte(share: float | None) -> int:
-    return max(1, 255 + round(math.log(share) * model.STEPS_PER_NAT)) if share else 0
-
-
 def main(root: Path) -> None:
     own, left = shares(root)
-    table = hashed_table({gram: _byte(own.get(gram)) << 8 | _byte(left.get(gram)) for gram in own | left})
+    grams = list(own | left)
+    values = model.as_values(*(np.array([side.get(gram, 0) for gram in grams]) for side in (own, left)))
+    table = hashed_table(keys_of(grams), values)
     write_arrays(model.MODEL_FILE, model.FORMAT, table=table)
     print(f"{len(own):,} n-grams, {model.MODEL_FILE.stat().st_size:,} bytes")
     for name, lines in texts.sources(root, kept_back=True).items():

@@ -1,17 +1,19 @@
-"""A small character trigram model of Mandarin, and the hashed tables that it is stored in."""
+"""Character trigram models of Mandarin, shipped or counted from a corpus, and their hashed tables."""
 
-from duckprep.ngrams.model import END, START, log_probabilities, log_probability, shipped_table, symbols
-from duckprep.ngrams.table import extend, hashed_table, look_up, scramble
+from duckprep.ngrams.counts import Counts
+from duckprep.ngrams.model import END, START, log_probabilities, probability, shipped_table, symbols
+from duckprep.ngrams.table import extend, hashed_table, keys_of, look_up
 
 __all__ = [
     "END",
     "START",
+    "Counts",
     "extend",
     "hashed_table",
+    "keys_of",
     "log_probabilities",
-    "log_probability",
     "look_up",
-    "scramble",
+    "probability",
     "shipped_table",
     "symbols",
 ]

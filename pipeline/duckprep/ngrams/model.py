@@ -15,8 +15,8 @@ MODEL_FILE = Path(__file__).parent / "data" / "trigrams.npz"
 FORMAT = 1
 START, END = 2, 3
 # An n-gram's value is two shares, a byte each: its own, and what it leaves to shorter contexts.
-STEPS_PER_NAT = 12
-_SHARES = np.exp(-np.arange(256) / STEPS_PER_NAT)
+_STEPS_PER_NAT = 12
+_SHARES = np.exp(-np.arange(256) / _STEPS_PER_NAT)
 _SHARES[255] = 0
 _UNSEEN_CHARACTER = 1e-8
 
@@ -24,6 +24,16 @@ _UNSEEN_CHARACTER = 1e-8
 @cache
 def shipped_table() -> np.ndarray:
     return read_arrays(MODEL_FILE, FORMAT)["table"]
+
+
+def as_values(own: np.ndarray | float, left: np.ndarray | float) -> np.ndarray:
+    """Shares as a table's values; 0 stands for none."""
+
+    def byte(share: np.ndarray | float) -> np.ndarray:
+        steps = np.rint(np.log(np.maximum(share, 1e-30)) * _STEPS_PER_NAT)
+        return np.where(share > 0, np.clip(255 + steps, 1, 255), 0).astype(np.int64)
+
+    return byte(own) << 8 | byte(left)
 
 
 def log_probabilities(texts: Texts) -> np.ndarray:
@@ -50,18 +60,18 @@ def symbols(codes: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def log_probability(table: np.ndarray, first: int, second: int, third: int) -> float:
+def probability(table: np.ndarray, first: int, second: int, third: int) -> float:
     """Of the third symbol after the other two. A text has two `START`s before it and an `END` after."""
     own = look_up(table, extend(0, third)) >> 8
-    probability = _SHARES[255 - own] + _UNSEEN_CHARACTER
+    total = _SHARES[255 - own] + _UNSEEN_CHARACTER
     for context in (extend(0, second), extend(extend(0, first), second)):
         left = look_up(table, context) & 0xFF
         if not left:
             break
         # An n-gram is known only if its ending is, which saves look-ups and most false matches.
         own = look_up(table, extend(context, third)) >> 8 if own else 0
-        probability = _SHARES[255 - own] + _SHARES[255 - left] * probability
-    return min(np.log(probability), 0.0)
+        total = _SHARES[255 - own] + _SHARES[255 - left] * total
+    return min(total, 1.0)
 
 
 @njit(cache=True, nogil=True)
@@ -71,6 +81,6 @@ def _sum_by_text(table: np.ndarray, codes: np.ndarray, offsets: np.ndarray) -> n
         first, second = np.int64(START), np.int64(START)
         for at in range(offsets[row], offsets[row + 1] + 1):
             third = np.int64(codes[at] if at < offsets[row + 1] else END)
-            totals[row] += log_probability(table, first, second, third)
+            totals[row] += np.log(probability(table, first, second, third))
             first, second = second, third
     return totals

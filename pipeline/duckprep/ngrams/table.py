@@ -3,7 +3,7 @@
 A slot is a 16-bit check above the value, or 0 when empty. About one absent key in 20,000 seems present.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import reduce
 
 import numpy as np
@@ -42,11 +42,15 @@ def look_up(table: np.ndarray, key: int) -> int:
     return table[_place(table, key)[0]] & 0xFFFF
 
 
-def hashed_table(values: Mapping[str, int]) -> np.ndarray:
-    """The table of these values, each from 1 to 65,535. Where two keys clash, the earlier one stays."""
-    table = np.zeros(int(len(values) / _FULLNESS) + 1, np.uint32)
-    for text, value in values.items():
-        slot, check = _place(table, reduce(extend, map(ord, text), 0))
-        if not table[slot]:
-            table[slot] = check << 16 | value
+def keys_of(texts: Iterable[str]) -> np.ndarray:
+    return np.array([reduce(extend, map(ord, text), 0) for text in texts], np.int64)
+
+
+@njit(cache=True, nogil=True)
+def hashed_table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The table of these values, each from 1 to 65,535. The values of a repeated key are combined by OR."""
+    table = np.zeros(int(len(keys) / _FULLNESS) + 1, np.uint32)
+    for at, key in enumerate(keys):
+        slot, check = _place(table, key)
+        table[slot] |= check << 16 | values[at]
     return table

@@ -1,0 +1,95 @@
+"""From texts to likely edits: BERT suggests, a ranker weighs, and BERT looks again at what is in doubt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from duckprep.spelling import evidence
+from duckprep.spelling.bert import Bert, Suggestions
+from duckprep.spelling.confusions import DATA, confusions
+from duckprep.spelling.ranker import log_odds, ranker
+from duckprep.spelling.windows import Windows
+from duckprep.text.files import read_entries
+
+# `odds` are log odds that the edit is right. The byte order is fixed because edits are cached.
+EDIT = np.dtype([("position", "<i4"), ("character", "<i4"), ("odds", "<f4")])
+_CHARACTERS_A_ROUND = 400_000
+
+
+@dataclass(frozen=True)
+class Method:
+    """How one kind of model is used. All numbers are log odds."""
+
+    name: str
+    least_odds: float  # by BERT, for a suggestion to be weighed
+    doubt: tuple[float, float]  # by the first ranker, for a position to be masked and read again
+
+
+ADAPTED = Method("adapted", least_odds=-7, doubt=(-2, 2))
+PLAIN = Method("plain", least_odds=-17, doubt=(-3, 4))
+
+
+class Corrector:
+    """Nothing is loaded until a text needs it."""
+
+    def __init__(self, model: str) -> None:
+        self._bert = Bert(model)
+
+    def edits(self, texts: Sequence[str]) -> list[np.ndarray]:
+        """For each text, the edits that are likelier right than wrong, in order."""
+        rounds = np.cumsum([len(text) for text in texts]) // _CHARACTERS_A_ROUND
+        bounds = [*np.unique(rounds, return_index=True)[1], len(texts)]
+        return [edits for start, end in pairwise(bounds) for edits in self._edits(texts[start:end])]
+
+    def _edits(self, texts: Sequence[str]) -> list[np.ndarray]:
+        windows = Windows.of(texts)
+        if not len(windows.codes):
+            return [np.empty(0, EDIT)] * len(texts)
+        suggestions, odds = self._own_verdicts(windows) if self._is_fine_tuned else self._weighed(windows)
+        chosen = evidence.best_by_position(suggestions.positions, odds)
+        chosen = chosen[odds[chosen] > 0]
+        suggestions = suggestions.take(chosen)
+        window = windows.containing(suggestions.positions)
+        edits = np.empty(len(chosen), EDIT)
+        edits["position"] = suggestions.positions - windows.offsets[window] + windows.starts[window]
+        edits["character"], edits["odds"] = evidence.intended_codes(suggestions), odds[chosen]
+        return np.split(edits, np.searchsorted(windows.texts[window], range(1, len(texts))))
+
+    def _weighed(self, windows: Windows) -> tuple[Suggestions, np.ndarray]:
+        method = ADAPTED if self._bert.adapted else PLAIN
+        suggestions = self._bert.suggest(windows, method.least_odds)
+        first = evidence.first_evidence(windows, suggestions)
+        odds = log_odds(ranker(f"{method.name}.first"), first)
+        rows, second = second_look(self._bert, method, windows, suggestions, odds)
+        odds[rows] = log_odds(ranker(f"{method.name}.second"), second)
+        return suggestions, odds
+
+    def _own_verdicts(self, windows: Windows) -> tuple[Suggestions, np.ndarray]:
+        """A model fine-tuned to correct has learnt what slips are likely, so their cost is given back."""
+        suggestions = self._bert.suggest(windows, PLAIN.least_odds)
+        return suggestions, suggestions.odds + confusions().costs[suggestions.pairs]
+
+    @cached_property
+    def _is_fine_tuned(self) -> bool:
+        """Whether the model, unaided, mends typos that a plain language model copies."""
+        if self._bert.adapted:
+            return False
+        typed, meant = zip(*(line.split() for _, line in read_entries(DATA / "probes.txt")), strict=True)
+        windows = Windows.of(typed)
+        wanted = Windows.of(meant).codes
+        mended = evidence.drafted(windows, *self._own_verdicts(windows)) == wanted
+        return mended[windows.codes != wanted].mean() >= 0.5
+
+
+def second_look(
+    bert: Bert, method: Method, windows: Windows, suggestions: Suggestions, odds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The suggestions at positions in doubt, and their evidence once the other likely edits are made."""
+    best = evidence.best_by_position(suggestions.positions, odds)
+    doubtful = best[(method.doubt[0] < odds[best]) & (odds[best] < method.doubt[1])]
+    rows = np.flatnonzero(np.isin(suggestions.positions, suggestions.positions[doubtful]))
+    scores = bert.fill(windows, evidence.drafted(windows, suggestions, odds), suggestions.take(rows))
+    return rows, np.column_stack([odds[rows], scores, scores[:, 0] - scores[:, 1]]).astype(np.float32)

@@ -1,0 +1,95 @@
+"""Corrected texts: for the filter, and cached and screened for the pipeline."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from duckprep import fingerprint
+from duckprep.dialects import dialect
+from duckprep.models import hub
+from duckprep.models.cache import remember
+from duckprep.models.names import BERT
+from duckprep.spelling.corrector import EDIT, Corrector
+from duckprep.spelling.protection import Protection
+from duckprep.spelling.screen import Screen
+from duckprep.text.arrays import Texts, strings
+
+# The log odds that one edit must reach for a text to change. A detection takes a whole dialogue out of
+# train, so it needs far more.
+LIKELY = 0.5
+CERTAIN = 4.0
+
+_corrector = cache(Corrector)
+
+
+def correct(texts: Texts, *, model: str = BERT, lexicon: Iterable[str] = ()) -> list[str]:
+    """Each text with its typos corrected, character for character. A null gives an empty text.
+
+    `model` is a Chinese masked language model or a checkpoint fine-tuned to correct spelling, by name or
+    folder. The words of `lexicon` are never changed.
+    """
+    typed, protection = strings(texts).fill_null("").to_pylist(), Protection(lexicon)
+    distinct = list(dict.fromkeys(typed))
+    corrected = _corrected(distinct, _corrector(str(model)).edits(distinct), protection, LIKELY)
+    return [corrected.get(text, text) for text in typed]
+
+
+class Proofreader:
+    """Both methods give null where nothing changes. `passed` counts the texts that have gone to BERT,
+    whether or not its answer was cached.
+    """
+
+    def __init__(
+        self, model: str = BERT, lexicon: Iterable[str] = (), statistics_folder: Path | None = None
+    ) -> None:
+        self._model, self._protection, self._statistics = model, Protection(lexicon), statistics_folder
+        self.passed = 0
+
+    def correct(self, texts: pa.StringArray) -> pa.StringArray:
+        """For texts that are known to hold typos: BERT reads them all."""
+        return self._read(strings(texts), np.ones(len(texts), bool), LIKELY)
+
+    def detect(self, texts: pa.StringArray) -> pa.StringArray:
+        """For any texts: BERT reads those that the screen passes, and only a certain typo counts."""
+        texts = strings(texts)
+        return self._read(texts, self._screen.passes(texts), CERTAIN)
+
+    @cached_property
+    def _screen(self) -> Screen:
+        return Screen(self._statistics)
+
+    def _read(self, texts: pa.StringArray, wanted: np.ndarray, bar: float) -> pa.StringArray:
+        passed = texts.filter(wanted).drop_null()
+        self.passed += len(passed)
+        corrected = {}
+        if distinct := passed.unique().to_pylist():
+            namespace = f"spelling {hub.identity(self._model)} {fingerprint.of_code('duckprep.spelling')}"
+            edits = [
+                np.frombuffer(value, EDIT) for value in remember(namespace, distinct, self._encoded_edits)
+            ]
+            corrected = _corrected(distinct, edits, self._protection, bar)
+        before, after = (pa.array(list(side), pa.string()) for side in (corrected, corrected.values()))
+        return after.take(pc.index_in(texts, before))
+
+    def _encoded_edits(self, texts: list[str]) -> list[bytes]:
+        return [edits.tobytes() for edits in _corrector(self._model).edits(texts)]
+
+
+def _corrected(
+    texts: list[str], edits: list[np.ndarray], protection: Protection, bar: float
+) -> dict[str, str]:
+    """The texts that change, each with what it becomes."""
+    corrected = {}
+    for text, found in zip(texts, edits, strict=True):
+        if len(found) and (allowed := protection.allowed(text, found))["odds"].max(initial=0) > bar:
+            characters = list(text)
+            for position, character, _ in allowed.tolist():
+                characters[position] = chr(character)
+            corrected[text] = "".join(characters)
+    # To a model of Mandarin, dialect is all typos.
+    kinds = dialect(list(corrected))
+    return {text: corrected[text] for text, kind in zip(corrected, kinds, strict=True) if kind == "cmn"}

@@ -1,0 +1,125 @@
+"""The cheap screen: which texts would be much likelier with one character changed."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numba import njit
+
+from duckprep.ngrams import END, START, Counts, extend, look_up, probability, shipped_table, symbols
+from duckprep.shards.engine import Engine, Task
+from duckprep.shards.storage import whole
+from duckprep.spelling.confusions import Confusions, confusions, rank_of
+from duckprep.text.arrays import strings
+from duckprep.text.codepoints import codepoints
+
+# In nats: how much likelier the changed text must be, once the slip itself is paid for.
+THRESHOLD = 5.0
+_CANDIDATES = 24
+# A character is looked into only if it and the next one are this unlikely together.
+_ODD = np.exp(-11.0)
+_STATISTICS = "trigrams.npy"
+# More text than this changes the statistics little, and costs time.
+_MOST_SHARDS = 32
+_MOST_SHARD_CHARACTERS = 2_000_000
+
+
+def corpus_statistics(
+    engine: Engine, texts_of: Callable[..., Any], tasks: Iterable[Task], folder: Path
+) -> None:
+    """Writes what the screen knows of this corpus. `texts_of(*task)` gives a shard's texts."""
+    tasks = list(tasks)
+    spread = tasks[:: max(1, -(-len(tasks) // _MOST_SHARDS))]
+    counts = sum(engine.map(partial(_count, texts_of), spread, "Counting characters"), Counts())
+    with whole(folder) as draft:
+        draft.mkdir()
+        np.save(draft / _STATISTICS, counts.table())
+
+
+def _count(texts_of: Callable[..., Any], *task: Any) -> Counts:
+    # Once each, so that a typo that is pasted again and again stays rare.
+    texts = strings(texts_of(*task)).drop_null().unique()
+    return Counts.of(texts.filter(np.cumsum(pc.utf8_length(texts)) <= _MOST_SHARD_CHARACTERS))
+
+
+class Screen:
+    def __init__(self, statistics_folder: Path | None = None) -> None:
+        self._corpus = np.load(statistics_folder / _STATISTICS) if statistics_folder else Counts().table()
+
+    def passes(self, texts: pa.StringArray, threshold: float = THRESHOLD) -> np.ndarray:
+        codes, offsets = codepoints(texts)
+        return _passes(
+            shipped_table(), self._corpus, confusions(), symbols(codes), offsets, np.exp(threshold)
+        )
+
+
+@njit(cache=True, nogil=True)
+def _passes(
+    shipped: np.ndarray,
+    corpus: np.ndarray,
+    table: Confusions,
+    codes: np.ndarray,
+    offsets: np.ndarray,
+    factor: float,
+) -> np.ndarray:
+    passed = np.zeros(len(offsets) - 1, np.bool_)
+    longest = np.diff(offsets).max() if len(passed) else 0
+    text, chances = np.full(longest + 4, START, np.int64), np.ones(longest + 4)
+    for row in range(len(passed)):
+        end = offsets[row + 1] - offsets[row] + 2
+        text[2:end] = codes[offsets[row] : offsets[row + 1]]
+        text[end] = END
+        for at in range(2, end + 1):
+            chances[at] = _mixed(shipped, corpus, text[at - 2], text[at - 1], text[at])
+        chances[end + 1] = 1
+        for at in range(2, end):
+            if chances[at] * chances[at + 1] < _ODD and _has_rival(
+                shipped,
+                corpus,
+                table,
+                text,
+                at,
+                end,
+                factor * chances[at] * chances[at + 1] * chances[at + 2],
+            ):
+                passed[row] = True
+                break
+    return passed
+
+
+@njit(cache=True, inline="always")
+def _has_rival(
+    shipped: np.ndarray,
+    corpus: np.ndarray,
+    table: Confusions,
+    text: np.ndarray,
+    at: int,
+    end: int,
+    bar: float,
+) -> bool:
+    rank = rank_of(table, text[at])
+    if rank < 0:
+        return False
+    before, after = text[at - 1], text[at + 1]
+    for pair in range(table.starts[rank], min(table.starts[rank + 1], table.starts[rank] + _CANDIDATES)):
+        rival = np.int64(table.characters[table.intended[pair]])
+        left, right = extend(extend(0, before), rival), extend(extend(0, rival), after)
+        if not (look_up(shipped, left) or look_up(shipped, right) or look_up(corpus, left)):
+            continue
+        chance = np.exp(-table.costs[pair]) * _mixed(shipped, corpus, text[at - 2], before, rival)
+        if chance > bar:
+            chance *= _mixed(shipped, corpus, before, rival, after)
+        if chance > bar and (
+            at + 1 == end or chance * _mixed(shipped, corpus, rival, after, text[at + 2]) > bar
+        ):
+            return True
+    return False
+
+
+@njit(cache=True, inline="always")
+def _mixed(shipped: np.ndarray, corpus: np.ndarray, first: int, second: int, third: int) -> float:
+    return (probability(shipped, first, second, third) + probability(corpus, first, second, third)) / 2

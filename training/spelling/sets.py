@@ -1,0 +1,59 @@
+"""The build-side text as lessons for the adapter, and as trials that the adapter has not seen."""
+
+import random
+from itertools import islice
+from pathlib import Path
+
+import rjieba
+
+from tests.benchmarks import corpora, spelling_sets
+from training.ngrams import texts
+from training.spelling.lessons import Lessons, Pair
+from training.spelling.typist import Typist
+
+
+def word_counts() -> dict[str, int]:
+    return {word: count for word, (count, _) in islice(texts.dictionary().items(), 90_000)}
+
+
+def lessons(root: Path) -> Lessons:
+    sources = texts.sources(root)
+    taught = set(sources["ecspell"])
+    real = [pair for pair in spelling_sets.ecspell_train(root) if pair[1] in taught and _is_aligned(pair)]
+    sentences = {name: [rjieba.cut(text) for text in some] for name, some in sources.items()}
+    return Lessons(sentences, real, word_counts())
+
+
+def mistyped(sentences: list[str], seed: int) -> list[Pair]:
+    """Each sentence with a made-up error, and one in five with two."""
+    chance, typist = random.Random(seed), Typist(word_counts())
+    return [
+        (typist.mistype(rjieba.cut(text), 1 + (chance.random() < 0.2), chance), text) for text in sentences
+    ]
+
+
+def trials(root: Path) -> dict[str, list[Pair]]:
+    """Sets of pairs, each about half clean, and one of clean chat."""
+    kept = texts.sources(root, kept_back=True)
+    untaught = set(kept["ecspell"])
+    written = spelling_sets.marked(Path(__file__).with_name("typed.txt"))
+    prose = spelling_sets.prose(root, corpora.BUILD)
+    chat = kept["own"] + kept["cped"]
+    return {
+        "ecspell": [
+            pair for pair in spelling_sets.ecspell_train(root) if pair[1] in untaught and _is_aligned(pair)
+        ],
+        "written": written + _unchanged([meant for _, meant in written]),
+        "prose": mistyped(prose, 1) + _unchanged(prose),
+        "chat": mistyped(chat, 2) + _unchanged(chat),
+        "tasks": mistyped((kept["kdconv"] + kept["crosswoz"])[::3], 3),
+        "clean": _unchanged(kept["kdconv"] + kept["crosswoz"]),
+    }
+
+
+def _unchanged(sentences: list[str]) -> list[Pair]:
+    return [(text, text) for text in sentences]
+
+
+def _is_aligned(pair: Pair) -> bool:
+    return len(pair[0]) == len(pair[1])
