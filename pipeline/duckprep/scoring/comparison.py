@@ -1,0 +1,90 @@
+"""Systems against a baseline: the gain, whether it is more than chance, and where it comes from."""
+
+from typing import Any
+
+import numpy as np
+
+from duckprep.scoring.metrics import bleu
+from duckprep.scoring.resampling import LEVEL, Resampler, holm, interval
+from duckprep.scoring.scorer import Scored
+from duckprep.scoring.settings import HIGHER_ORDERS, Settings
+
+# A gain is the unigrams' alone when the longer n-grams together add less than this share of theirs.
+_NEGLIGIBLE = 0.1
+
+
+def compare_with_first(
+    systems: dict[str, Scored],
+    resampled: dict[str, dict[str, np.ndarray]],
+    resampler: Resampler | None,
+    settings: Settings,
+) -> list[dict[str, Any]]:
+    first, *others = systems
+    baseline = systems[first].measures
+    comparisons: list[dict[str, Any]] = []
+    for name in others:
+        measures, gains = systems[name].measures, {}
+        p_values = resampler.p_values(measures, baseline) if resampler else {}
+        for metric, measure in measures.items():
+            ours, theirs = measure.score(), baseline[metric].score()
+            if ours is not None and theirs is not None:
+                spread = interval(resampled[name][metric] - resampled[first][metric]) if resampler else None
+                gains[metric] = {"gain": ours - theirs, "interval": spread, "p_value": p_values.get(metric)}
+        *orders, brevity = gain_by_order(baseline["bleu"].sums(), measures["bleu"].sums(), settings)
+        comparisons.append(
+            {
+                "system": name,
+                "baseline": first,
+                "metrics": gains,
+                "gain_by_order": orders,
+                "gain_from_brevity": brevity,
+                "unigram_only": _unigram_only(orders, brevity),
+            }
+        )
+    for metric in baseline if resampler else ():
+        tested = [found["metrics"][metric] for found in comparisons if metric in found["metrics"]]
+        for gain, adjusted in zip(tested, holm([gain["p_value"] for gain in tested]), strict=True):
+            gain["p_value"] = adjusted
+    return [found | {"verdict": _verdict(found)} for found in comparisons]
+
+
+def gain_by_order(before: np.ndarray, after: np.ndarray, settings: Settings) -> list[float]:
+    """The gain in BLEU points, as the Shapley share of each order and then of the brevity penalty."""
+    start, end = bleu.factors(before, settings), bleu.factors(after, settings)
+    # For a product, a factor's share is its change times the mean of the other factors along the way.
+    nodes, weights = np.polynomial.legendre.leggauss(len(start))
+    along = start + (nodes[:, None] + 1) / 2 * (end - start)
+    others = [weights @ np.delete(along, at, axis=1).prod(axis=1) / 2 for at in range(len(start))]
+    return (100 * (end - start) * others).tolist()
+
+
+def is_significant(gain: dict[str, Any]) -> bool:
+    return gain["p_value"] is not None and gain["p_value"] < LEVEL
+
+
+def _unigram_only(orders: list[float], brevity: float) -> bool:
+    unigrams, longer = orders[0], sum(orders[1:])
+    gained = unigrams + longer + brevity > 0
+    return len(orders) > 1 and gained and unigrams > max(brevity, 0) and longer < _NEGLIGIBLE * unigrams
+
+
+def _verdict(found: dict[str, Any]) -> str:
+    if "bleu" not in found["metrics"]:
+        return "BLEU applies to none of these rows."
+    gain = found["metrics"]["bleu"]
+    points, side = abs(gain["gain"]), "above" if gain["gain"] > 0 else "below"
+    if points < 1e-9:
+        return f"{found['system']} has the same BLEU as {found['baseline']}."
+    verdict = f"{found['system']} is {points:.2f} BLEU {side} {found['baseline']}"
+    if gain["p_value"] is not None:
+        chance = "more than chance" if is_significant(gain) else "which may be chance"
+        verdict += f", {chance} (p = {gain['p_value']:.3f})"
+    if found["unigram_only"]:
+        higher = found["metrics"]["bleu_higher_orders"]["gain"]
+        verdict += (
+            ". The gain comes from unigrams alone: more right words, but no more right phrases. "
+            f"With the weights {', '.join(map(str, HIGHER_ORDERS))} it is {higher:+.2f}"
+        )
+    elif gain["gain"] > 0 and found["gain_from_brevity"] > gain["gain"] / 2:
+        verdict += ". Most of the gain comes from longer replies, through the brevity penalty"
+    return verdict + "."

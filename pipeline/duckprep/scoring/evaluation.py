@@ -1,0 +1,139 @@
+"""A whole evaluation: every system on every split, with intervals, slices and comparisons."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from duckprep.errors import DuckprepError
+from duckprep.scoring import notes
+from duckprep.scoring.comparison import compare_with_first
+from duckprep.scoring.exams import SIDE_BY_SIDE, load_exams
+from duckprep.scoring.metrics import bleu, surface
+from duckprep.scoring.replies import ReplySource, read_replies
+from duckprep.scoring.resampling import Resampler, interval
+from duckprep.scoring.scorer import Scored, Scorer
+from duckprep.scoring.slices import Slicer
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """Every system on one split."""
+
+    scorer: Scorer
+    systems: dict[str, Scored]
+
+    def results(self) -> dict[str, Any]:
+        scorer, settings = self.scorer, self.scorer.settings
+        resampler, slicer = None, Slicer(scorer)
+        if settings.resamples:
+            resampler = Resampler(scorer.dialogues, settings.resamples, settings.seed)
+        resampled = {
+            name: resampler.bootstrap(scored.measures) if resampler else {}
+            for name, scored in self.systems.items()
+        }
+        return {
+            "rows": len(scorer.counted),
+            "exempt_rows": int(np.count_nonzero(~scorer.counted)),
+            "dialogues": int(scorer.dialogues.max()) + 1,
+            "reference_question_share": float(surface.asks(scorer.references.originals).mean()),
+            "signature": scorer.signature,
+            "notes": notes.on_split(scorer),
+            "systems": {
+                name: self._system(scored, resampled[name], slicer) for name, scored in self.systems.items()
+            },
+            "comparisons": compare_with_first(self.systems, resampled, resampler, settings),
+        }
+
+    def _system(self, scored: Scored, resampled: dict[str, np.ndarray], slicer: Slicer) -> dict[str, Any]:
+        details = asdict(bleu.explain(scored.measures["bleu"].sums(), self.scorer.settings, ""))
+        del details["score"], details["signature"]
+        return {
+            "scores": scored.scores(),
+            "intervals": {name: interval(scores) for name, scores in resampled.items()},
+            "bleu_details": details,
+            "notes": notes.on_system(self.scorer, scored),
+            **slicer.failures(scored, self.scorer.counted),
+            "slices": slicer.slices(scored),
+        }
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    sittings: dict[str, Sitting]
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """What `--json` prints: the first system's scores on the first split, and all under `splits`."""
+        splits = {name: sitting.results() for name, sitting in self.sittings.items()}
+        split_name, split = next(iter(splits.items()))
+        system_name, system = next(iter(split["systems"].items()))
+        return {
+            **system["scores"],
+            "bleu": system["scores"]["bleu"] or 0.0,
+            **system["bleu_details"],
+            "system": system_name,
+            "split": split_name,
+            **{key: split[key] for key in ("rows", "exempt_rows", "signature")},
+            "notes": split["notes"] + system["notes"],
+            "splits": splits,
+        }
+
+    def rows(self) -> pa.Table:
+        """Every reply's own scores."""
+        tables = []
+        for split, sitting in self.sittings.items():
+            for system, scored in sitting.systems.items():
+                table = sitting.scorer.row_table(scored)
+                for name, value in (("split", split), ("system", system)):
+                    table = table.add_column(0, name, pa.repeat(value, len(table)))
+                tables.append(table)
+        return pa.concat_tables(tables, promote_options="default")
+
+
+def evaluate(
+    splits: "str | PathLike[str] | Scorer",
+    systems: Mapping[str, ReplySource],
+    *,
+    column: str | None = None,
+    only: Sequence[str] = SIDE_BY_SIDE,
+    **options: Any,
+) -> Evaluation:
+    """Scores named systems and compares each with the first.
+
+    `splits` is a path as `duckprep score` takes it, or a `Scorer`; `only` picks from a splits folder.
+    `column` names the replies' column in tables. The other keywords are those of `Scorer`.
+    """
+    if not isinstance(systems, Mapping) or not systems:
+        raise DuckprepError('Name at least one system, as in {"mine": replies}.')
+    if isinstance(splits, Scorer) and options:
+        raise DuckprepError(f"A Scorer has its settings already: give {', '.join(options)} when making it.")
+    scorers = (
+        [splits]
+        if isinstance(splits, Scorer)
+        else [Scorer(exam, **options) for exam in load_exams(Path(splits), only)]
+    )
+    # Every file is checked before any is scored.
+    exams = [scorer.exam for scorer in scorers]
+    replies = {name: read_replies(source, exams, column) for name, source in systems.items()}
+    return Evaluation(
+        {
+            scorer.exam.name: Sitting(
+                scorer, {name: scorer.measure(parts[at]) for name, parts in replies.items()}
+            )
+            for at, scorer in enumerate(scorers)
+        }
+    )
+
+
+def compare(
+    splits: "str | PathLike[str] | Scorer", systems: Mapping[str, ReplySource], **options: Any
+) -> list[dict[str, Any]]:
+    """Each later system against the first, on each split: gains, intervals, p-values and a verdict."""
+    results = evaluate(splits, systems, **options).results["splits"]
+    return [{"split": name, **found} for name, split in results.items() for found in split["comparisons"]]

@@ -1,0 +1,108 @@
+"""What replies are scored against: splits, or a plain file of references."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from duckprep.errors import DuckprepError
+from duckprep.schemas import SAMPLES, SPLITS
+from duckprep.shards.storage import open_parquet, shard_paths
+from duckprep.text.files import read_lines
+from duckprep.text.silence import is_exempt
+
+SIDE_BY_SIDE = ("test", "adversarial")
+SEPARATOR = "|||"
+
+_UNUSED = (
+    "user_utterances",
+    "query_tokens",
+    "reply_tokens",
+    "reference_sources",
+    "source_file",
+    "source_line",
+)
+_SCHEMA = pa.schema(field for field in SAMPLES if field.name not in _UNUSED)
+
+
+@dataclass(frozen=True)
+class Exam:
+    """One split. A plain file's rows have their line numbers as `sample_id`, and nulls for what it lacks."""
+
+    name: str
+    samples: pa.Table
+    segmenter: Path | None = None
+
+
+def load_exams(path: Path, splits: Sequence[str] = SIDE_BY_SIDE) -> list[Exam]:
+    """`path` is a split's folder, a file of references, or the splits folder, of which `splits` are read."""
+    if not path.exists():
+        raise DuckprepError(f"{path}: no such file or folder. Name a split, such as data/splits/test.")
+    if path.is_file() and path.suffix.lower() != ".parquet":
+        exams = [_plain(path)]
+    elif path.is_file() or shard_paths(path):
+        exams = [_split(path)]
+    else:
+        root = next(
+            (at for at in (path, path / "data/splits") if any((at / s).is_dir() for s in SPLITS)), None
+        )
+        if root is None:
+            raise DuckprepError(f"{path}: holds no splits. Name data/splits, or one split in it.")
+        exams = [_split(root / name) for name in dict.fromkeys(splits) if shard_paths(root / name)]
+    if not any(exam.samples.num_rows for exam in exams):
+        raise DuckprepError(
+            f"{path}: has no rows to score. A corpus of few dialogues can leave a split empty."
+        )
+    return [exam for exam in exams if exam.samples.num_rows]
+
+
+def exam_of(references: pa.ListArray, name: str = "references") -> Exam:
+    """Bare references, at least one a row."""
+    replies = references.values.take(references.offsets[:-1])
+    numbers = pa.array(range(1, len(references) + 1)).cast(pa.string())
+    columns = {
+        "sample_id": numbers,
+        "reply": replies,
+        "references": references,
+        "bleu_exempt": is_exempt(replies),
+    }
+    return Exam(name, _complete(pa.table(columns)))
+
+
+def _plain(path: Path) -> Exam:
+    # An empty reference would be the closest in length to a short reply, and waive its brevity penalty.
+    rows = [[*filter(None, map(str.strip, line.split(SEPARATOR)))] or [""] for line in read_lines(path)]
+    return exam_of(pa.array(rows, SAMPLES.field("references").type))
+
+
+def _split(path: Path) -> Exam:
+    folder = path.resolve() if path.is_dir() else path.resolve().parent
+    tables = [_read(file) for file in (shard_paths(path) if path.is_dir() else [path])]
+    segmenter = folder.parent / "segmenter"
+    name = folder.name if path.is_dir() else path.stem
+    return Exam(name, pa.concat_tables(tables).combine_chunks(), segmenter if segmenter.is_dir() else None)
+
+
+def _read(path: Path) -> pa.Table:
+    with open_parquet(path) as file:
+        present = [name for name in _SCHEMA.names if name in file.schema_arrow.names]
+        for needed in ("sample_id", "references"):
+            if needed not in present:
+                raise DuckprepError(
+                    f"{path}: has no `{needed}` column, so it is not a split that duckprep wrote."
+                )
+        try:
+            return _complete(file.read(present))
+        except (OSError, pa.ArrowException) as error:
+            raise DuckprepError(f"{path}: cannot be read as a split ({error}).") from None
+
+
+def _complete(table: pa.Table) -> pa.Table:
+    columns = [
+        table[field.name].cast(field.type)
+        if field.name in table.schema.names
+        else pa.nulls(len(table), field.type)
+        for field in _SCHEMA
+    ]
+    return pa.table(columns, schema=_SCHEMA)

@@ -1,0 +1,1 @@
+"""One module a metric. Each turns replies and references into per-row statistics."""

@@ -1,0 +1,44 @@
+"""Metrics of a reply's surface: exact match, variety, and asking back."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from duckprep.scoring import wordlists
+from duckprep.scoring.measure import Measure, mean
+from duckprep.scoring.preparation import Replies
+from duckprep.scoring.tokens import Tokens
+
+# Punctuation goes, except where it is part of a number: 3.5, 8:30, -2, 5%.
+_IGNORED = r"((?:\pN*[.:/-])?\pN+%?)|[\pP\pZ\s~～]"
+
+
+def exact_match(replies: Replies) -> Measure:
+    """The reply is one of its references. With folding on, punctuation, spaces and case do not count."""
+    given, wanted = replies.folded, replies.references.folded
+    if replies.tokenizer.normalize:
+        given, wanted = _bare(given), _bare(wanted)
+    bounds = replies.references.bounds
+    same = pc.equal(given.take(np.repeat(np.arange(len(given)), np.diff(bounds))), wanted)
+    return mean(np.maximum.reduceat(same.to_numpy(zero_copy_only=False), bounds[:-1]))
+
+
+def _bare(texts: pa.StringArray) -> pa.StringArray:
+    bare = pc.utf8_lower(pc.replace_substring_regex(texts, _IGNORED, r"\1"))
+    # A text that is all punctuation is not the same as every other such text.
+    return pc.if_else(pc.equal(bare, ""), pc.utf8_trim_whitespace(texts), bare)
+
+
+def distinct(tokens: Tokens, rows: np.ndarray, orders: int = 2) -> dict[str, float]:
+    """Distinct n-grams over all n-grams, in the chosen rows together."""
+    shares = {}
+    for order, (hashes, _, owners) in enumerate(tokens.ngrams(orders), 1):
+        kept = hashes[rows[owners]]
+        shares[f"distinct{order}"] = len(np.unique(kept)) / max(len(kept), 1)
+    return shares
+
+
+def asks(texts: pa.StringArray) -> np.ndarray:
+    """Whether each text asks a question. Folding hides question marks, so this takes them as typed."""
+    pattern = "|".join(f"(?:{rule})" for rule in wordlists.entries("questions.txt"))
+    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)

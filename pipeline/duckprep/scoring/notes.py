@@ -1,0 +1,49 @@
+"""What a reader should know before trusting a score."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from duckprep.scoring.scorer import Scored, Scorer
+
+_MANY_SHORT = 0.25
+_MANY_EMPTY = 0.05
+_FEW_DIALOGUES = 20
+
+
+def on_split(scorer: Scorer) -> list[str]:
+    notes = []
+    if not scorer.counted.any():
+        return ["Every row is exempt, so BLEU says nothing here. Read the affect agreement."]
+    lengths = scorer.references.words.lengths[scorer.references.bounds[:-1]][scorer.counted]
+    notes += _too_short("references", lengths, scorer)
+    if scorer.settings.tokenizer == "whitespace" and _share(lengths == 1) > 0.5:
+        notes.append("Most references have no spaces, so each is one token. Use the crf or char tokenizer.")
+    if scorer.settings.resamples and (count := int(scorer.dialogues.max()) + 1) < _FEW_DIALOGUES:
+        notes.append(f"With only {count} dialogue{'s' * (count > 1)}, intervals and p-values are rough.")
+    return notes
+
+
+def on_system(scorer: Scorer, scored: Scored) -> list[str]:
+    if not scorer.counted.any():
+        return []
+    lengths = scored.overlap.reply_lengths[scorer.counted]
+    notes = _too_short("replies", lengths, scorer)
+    if (empty := _share(lengths == 0)) >= _MANY_EMPTY:
+        notes.append(f"{empty:.0%} of the replies are empty.")
+    if pc.all(pc.equal(scored.replies.texts, scorer.references.originals)).as_py():
+        notes.append("Every reply is its own reference. Was the right file, and the right column, read?")
+    return notes
+
+
+def _too_short(what: str, lengths: np.ndarray, scorer: Scorer) -> list[str]:
+    orders = len(scorer.settings.weights)
+    if orders < 3 or (short := _share(lengths < orders)) < _MANY_SHORT:
+        return []
+    return [
+        f"{short:.0%} of the {what} have fewer than {orders} tokens, too short for {orders}-grams to mean "
+        "much. Read chrF or the blend, or use BLEU-2 (weights 0.5,0.5)."
+    ]
+
+
+def _share(rows: np.ndarray) -> float:
+    return float(rows.mean())

@@ -1,0 +1,149 @@
+"""Replies and references, folded and tokenised when first needed and only once."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+import duckprep
+from duckprep.errors import DuckprepError
+from duckprep.scoring.folding import fold
+from duckprep.scoring.overlap import Overlap, overlap
+from duckprep.scoring.settings import Settings
+from duckprep.scoring.tokens import Tokens, cut
+from duckprep.text.arrays import Texts, strings, utf8
+
+if TYPE_CHECKING:
+    from duckprep.segmentation import Segmenter
+
+TextLists: TypeAlias = "Iterable[Iterable[str | None]] | pa.Array | pa.ChunkedArray"
+SegmenterSource: TypeAlias = "Segmenter | str | PathLike[str] | None"
+
+
+class Tokenizer:
+    """How both sides are read. `segmenter` is one, or its folder, or None for the base model."""
+
+    def __init__(self, settings: Settings, segmenter: SegmenterSource = None) -> None:
+        self.name, self.normalize, self._source = settings.tokenizer, settings.normalize, segmenter
+
+    @cached_property
+    def segmenter(self) -> "Segmenter":
+        from duckprep.segmentation import Segmenter
+
+        if isinstance(self._source, Segmenter):
+            return self._source
+        return Segmenter.load(None if self._source is None else Path(self._source))
+
+    @property
+    def signature(self) -> str:
+        name = f"crf({self.segmenter.signature})" if self.name == "crf" else self.name
+        return f"tok:{name}|fold:{'yes' if self.normalize else 'no'}"
+
+
+class Side:
+    """Texts with their tokens."""
+
+    def __init__(self, texts: pa.StringArray, tokenizer: Tokenizer) -> None:
+        self.texts, self.tokenizer = texts, tokenizer
+
+    @cached_property
+    def folded(self) -> pa.StringArray:
+        return fold(self.texts) if self.tokenizer.normalize else self.texts
+
+    @cached_property
+    def characters(self) -> Tokens:
+        return cut(self.folded, by_character=True)
+
+    @cached_property
+    def words(self) -> Tokens:
+        if self.tokenizer.name == "char":
+            return self.characters
+        if self.tokenizer.name == "whitespace":
+            return cut(self.folded)
+        return cut(pc.binary_join(self.tokenizer.segmenter.segment(self.folded), " "))
+
+
+class References(Side):
+    """Every row's references, end to end: row i has those from `bounds[i]` to `bounds[i + 1]`."""
+
+    def __init__(self, references: TextLists, tokenizer: Tokenizer) -> None:
+        lists = _text_lists(references)
+        texts = strings(lists.flatten())
+        self.bounds = np.concatenate([[0], np.cumsum(lists.value_lengths().fill_null(0), dtype=np.int64)])
+        if texts.null_count:
+            # None pads a short list, as in sacrebleu. It is no reference.
+            self.bounds = np.concatenate([[0], np.cumsum(texts.is_valid(), dtype=np.int64)])[self.bounds]
+            texts = texts.drop_null()
+        if len(bare := np.flatnonzero(np.diff(self.bounds) == 0)):
+            raise DuckprepError(
+                f"references[{bare[0]}] is empty. Every hypothesis needs at least one reference."
+            )
+        super().__init__(texts, tokenizer)
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def originals(self) -> pa.StringArray:
+        """Each row's first reference."""
+        return self.texts.take(self.bounds[:-1])
+
+    @cached_property
+    def signature(self) -> str:
+        data, offsets = utf8(self.texts)
+        digest = xxhash.xxh3_64(data[offsets[0] : offsets[-1]].data)
+        digest.update(np.diff(offsets).tobytes() + self.bounds.tobytes())
+        counts = np.diff(self.bounds)
+        spread = "-".join(map(str, sorted({counts.min(), counts.max()})))
+        return (
+            f"{self.tokenizer.signature}|rows:{len(self)}|refs:{spread}|data:{digest.hexdigest()[:10]}"
+            f"|duckprep:{duckprep.__version__}"
+        )
+
+
+class Replies(Side):
+    """One system's replies, lined up with the references."""
+
+    def __init__(self, replies: Texts, references: References) -> None:
+        super().__init__(reply_texts(replies), references.tokenizer)
+        if len(self.texts) != len(references):
+            raise DuckprepError(
+                f"There are {len(self.texts):,} hypotheses but {len(references):,} lists of references. "
+                "Give one list of references for each hypothesis, in the same order."
+            )
+        self.references = references
+
+    def word_overlap(self, orders: int) -> Overlap:
+        return overlap(self.words, self.references.words, self.references.bounds, orders)
+
+
+def reply_texts(replies: Texts) -> pa.StringArray:
+    texts = strings(replies)
+    if texts.null_count:
+        first = pc.index(texts.is_null(), True).as_py()
+        raise DuckprepError(f'hypotheses[{first}] is missing. Write "" for a reply that is empty.')
+    return texts
+
+
+def _text_lists(references: TextLists) -> pa.ListArray:
+    shape = "Expected one list of reference texts for each hypothesis, such as [[a, b], [c]]"
+    if isinstance(references, pa.ChunkedArray):
+        references = references.combine_chunks()
+    if not isinstance(references, pa.Array):
+        references = list(references)
+        # Arrow would take a text for a list of its characters.
+        if any(issubclass(kind, str | bytes) for kind in set(map(type, references))):
+            raise DuckprepError(f"{shape}, but got a text in place of a list.")
+    try:
+        lists = pa.array(references, pa.list_(pa.string()), from_pandas=True)
+    except (pa.ArrowException, TypeError, UnicodeError) as error:
+        raise DuckprepError(f"{shape}: {error}") from None
+    if not len(lists):
+        raise DuckprepError("There is nothing to score: the list of references is empty.")
+    return lists

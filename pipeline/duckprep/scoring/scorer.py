@@ -1,0 +1,180 @@
+"""A split's references, prepared once, and any number of systems scored against them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+from duckprep.errors import DuckprepError
+from duckprep.scoring.exams import Exam, exam_of, load_exams
+from duckprep.scoring.measure import Measure, mean
+from duckprep.scoring.metrics import affect, bleu, chrf, entities, rouge, surface
+from duckprep.scoring.overlap import Overlap
+from duckprep.scoring.preparation import References, Replies, SegmenterSource, TextLists, Tokenizer
+from duckprep.scoring.replies import ReplySource, read_replies
+from duckprep.scoring.settings import HIGHER_ORDERS, Settings
+
+if TYPE_CHECKING:
+    from duckprep.dialects import Entry
+    from duckprep.scoring.metrics.adversarial import Perturbed
+    from duckprep.scoring.metrics.bertscore import BertScorer
+
+KINDS = ("dialect", "typo", "ambiguous")
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One system on one split: the per-row statistics that scores, slices and resamples are sums of."""
+
+    replies: Replies
+    overlap: Overlap
+    measures: dict[str, Measure]
+    counted: np.ndarray  # the rows that are not exempt
+
+    def scores(self) -> dict[str, float | None]:
+        scores = {name: measure.score() for name, measure in self.measures.items()}
+        return {**scores, **surface.distinct(self.replies.words, self.counted)}
+
+    @cached_property
+    def by_row(self) -> dict[str, np.ndarray]:
+        return {name: measure.by_row() for name, measure in self.measures.items()}
+
+
+class Scorer:
+    """References prepared once, for a training loop: `Scorer.load("data/splits/validation").score(replies)`.
+
+    Keywords are those of `Settings`. `lexicon` is a file of the user's own dialect words. Rows whose first
+    reference is exempt are left out of every metric but affect agreement and the share of questions.
+    """
+
+    def __init__(
+        self,
+        references: "TextLists | Exam",
+        *,
+        segmenter: SegmenterSource = None,
+        lexicon: str | PathLike[str] | None = None,
+        **settings: Any,
+    ) -> None:
+        self.settings = Settings(**settings)
+        if isinstance(references, Exam):
+            self.exam = references
+            tokenizer = Tokenizer(self.settings, segmenter or self.exam.segmenter)
+            self.references = References(self.exam.samples["references"], tokenizer)
+        else:
+            self.references = References(references, Tokenizer(self.settings, segmenter))
+            self.exam = exam_of(pa.ListArray.from_arrays(self.references.bounds, self.references.texts))
+        self.counted = ~self.exam.samples["bleu_exempt"].fill_null(False).to_numpy()
+        self._lexicon: tuple[Entry, ...] = ()
+        if lexicon is not None:
+            from duckprep.dialects import read_lexicon
+
+            self._lexicon = read_lexicon(lexicon)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], **options: Any) -> "Scorer":
+        """From one split's folder, with the corpus's segmenter, or from a plain file of references."""
+        exams = load_exams(Path(path))
+        if len(exams) > 1:
+            raise DuckprepError(
+                f"{path}: holds several splits. Name one, such as {Path(path, exams[0].name)}."
+            )
+        return cls(exams[0], **options)
+
+    @property
+    def sample_ids(self) -> list[str]:
+        return self.exam.samples["sample_id"].to_pylist()
+
+    @cached_property
+    def signature(self) -> str:
+        settings = self.settings
+        parts = [settings.bleu_signature, f"beta:{settings.beta:g}|alpha:{settings.alpha:g}"]
+        if self._lexicon:
+            parts.append(f"lexicon:{xxhash.xxh3_64_hexdigest(repr(self._lexicon).encode())[:10]}")
+        if self._bert:
+            parts.append(self._bert.signature)
+        return "|".join([*parts, f"exempt:{np.count_nonzero(~self.counted)}", self.references.signature])
+
+    def bleu(self, replies: ReplySource) -> bleu.BleuScore:
+        """BLEU alone, which is the quickest."""
+        overlap = self._line_up(replies).word_overlap(len(self.settings.weights))
+        sums = bleu.row_statistics(overlap, self.settings)[self.counted].sum(axis=0)
+        return bleu.explain(sums, self.settings, self.signature)
+
+    def score(self, replies: ReplySource) -> dict[str, float]:
+        """Every metric that applies, as plain numbers, ready for a trainer's `compute_metrics`."""
+        return {name: value for name, value in self.measure(replies).scores().items() if value is not None}
+
+    def sentences(self, replies: ReplySource) -> pa.Table:
+        """Each row's own scores."""
+        return self.row_table(self.measure(replies))
+
+    def row_table(self, scored: Scored) -> pa.Table:
+        scores = {name: pa.array(values, from_pandas=True) for name, values in scored.by_row.items()}
+        return pa.table(
+            {"sample_id": self.exam.samples["sample_id"], "hypothesis": scored.replies.texts, **scores}
+        )
+
+    def measure(self, source: ReplySource) -> Scored:
+        settings, replies = self.settings, self._line_up(source)
+        overlap = replies.word_overlap(max(len(settings.weights), len(HIGHER_ORDERS)))
+        higher = replace(settings, weights=HIGHER_ORDERS)
+        of_bleu = bleu.measure(bleu.row_statistics(overlap, settings), settings)
+        of_chrf = chrf.measure(replies, settings.beta)
+        measures = {
+            "bleu": of_bleu,
+            **self._adversarial(replies, overlap),
+            "bleu_higher_orders": bleu.measure(bleu.row_statistics(overlap, higher), higher),
+            "chrf": of_chrf,
+            "blend": chrf.blend(of_bleu, of_chrf, settings.alpha),
+            **rouge.measures(replies, overlap),
+            **(self._bert.measures(replies) if self._bert else {}),
+            **entities.measures(replies, self._entities),
+            "exact_match": surface.exact_match(replies),
+        }
+        measures = {name: measure.only(self.counted) for name, measure in measures.items()}
+        measures["affect_agreement"] = affect.measure(replies, ~self.counted)
+        measures["question_share"] = mean(surface.asks(replies.texts))
+        return Scored(replies, overlap, measures, self.counted)
+
+    @cached_property
+    def dialogues(self) -> np.ndarray:
+        """Each row's dialogue, numbered from 0."""
+        names = pc.coalesce(self.exam.samples["dialogue_id"], self.exam.samples["sample_id"])
+        return names.combine_chunks().dictionary_encode().indices.to_numpy()
+
+    def _line_up(self, source: ReplySource) -> Replies:
+        return Replies(read_replies(source, [self.exam])[0], self.references)
+
+    def _adversarial(self, replies: Replies, overlap: Overlap) -> dict[str, Measure]:
+        if self._perturbed is None:
+            return {}
+        kinds = self._perturbed.kinds
+        measure = bleu.measure(self._perturbed.statistics(replies, overlap, self.settings), self.settings)
+        by_kind = {f"adversarial_bleu_{kind}": measure.only(kinds == kind) for kind in KINDS if kind in kinds}
+        return {"adversarial_bleu": measure.only(kinds != ""), **by_kind}
+
+    @cached_property
+    def _perturbed(self) -> "Perturbed | None":
+        if self.exam.samples["adversarial_kind"].null_count == len(self.references):
+            return None
+        from duckprep.scoring.metrics.adversarial import Perturbed
+
+        return Perturbed(self.exam.samples, self.references.tokenizer, self._lexicon)
+
+    @cached_property
+    def _entities(self) -> entities.Gold:
+        return entities.Gold(self.references, self.exam.samples["knowledge"].to_pylist())
+
+    @cached_property
+    def _bert(self) -> "BertScorer | None":
+        if self.settings.bertscore is None:
+            return None
+        from duckprep.scoring.metrics.bertscore import BertScorer
+
+        return BertScorer(self.references, self.settings.bertscore)

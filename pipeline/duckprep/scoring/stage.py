@@ -1,0 +1,50 @@
+"""The score stage: every file in `score.replies`, scored and compared with the first."""
+
+from pathlib import Path
+from typing import Any
+
+from duckprep.params.score import ScoreParams
+from duckprep.shards.storage import whole
+
+
+def score(params: ScoreParams, *, splits: Path, scores: Path) -> dict[str, Any]:
+    with whole(scores) as draft:
+        draft.mkdir()
+        return _score(params, splits, draft) if params.replies else {"systems": 0}
+
+
+def _score(params: ScoreParams, splits: Path, folder: Path) -> dict[str, Any]:
+    from duckprep.scoring import BertScoreSettings, evaluate, write_folder
+    from duckprep.scoring.replies import name_systems
+
+    systems = name_systems([Path(name) for name in params.replies])
+    bertscore = None
+    if params.bertscore:
+        bertscore = BertScoreSettings(
+            params.bertscore_model, params.bertscore_layer, params.bertscore_idf, params.bertscore_baseline
+        )
+    options = params.model_dump(exclude={name for name in type(params).model_fields if "bertscore" in name})
+    del options["replies"]
+    evaluation = evaluate(splits, systems, only=options.pop("splits"), bertscore=bertscore, **options)
+    write_folder(evaluation, folder)
+    results = evaluation.results["splits"]
+    # The headline keeps its name when the files change theirs, so that `dvc metrics diff` lines it up.
+    headline = {"systems": len(systems), "bleu": round(evaluation.results["bleu"], 4)}
+    return headline | {name: _metrics(split) for name, split in results.items()}
+
+
+def _metrics(split: dict[str, Any]) -> dict[str, Any]:
+    from duckprep.scoring.labels import shown
+
+    systems = {
+        name: {metric: own["scores"][metric] for metric in shown(split)}
+        for name, own in split["systems"].items()
+    }
+    for found in split["comparisons"]:
+        if gain := found["metrics"].get("bleu"):
+            systems[found["system"]] |= {"bleu_gain": gain["gain"], "bleu_p_value": gain["p_value"]}
+    rounded = {
+        name: {metric: round(value, 4) for metric, value in scores.items() if value is not None}
+        for name, scores in systems.items()
+    }
+    return {"rows": split["rows"], "exempt_rows": split["exempt_rows"], "scores": rounded}

@@ -1,0 +1,120 @@
+"""Results as text for a terminal."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from duckprep.scoring.comparison import is_significant
+from duckprep.scoring.labels import LABELS, factor_names, figure, shown, sides, span
+from duckprep.scoring.slices import METRICS
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def describe(results: dict[str, Any], slices: bool = False) -> str:
+    return printable(
+        line for name, split in results["splits"].items() for line in _split(name, split, slices)
+    )
+
+
+def printable(lines: Iterator[str]) -> str:
+    """Chat text cannot steer the terminal."""
+    return "\n".join(_CONTROLS.sub(" ", line).rstrip() for line in lines).rstrip()
+
+
+def table(rows: Sequence[Sequence[str]], align: str) -> Iterator[str]:
+    """`align` has < or > for each column; its last mark goes on for the rest."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    marks = align.ljust(len(widths), align[-1])
+    for row in rows:
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        yield "  ".join(
+            c + gap if mark == "<" else gap + c for c, gap, mark in zip(row, gaps, marks, strict=False)
+        )
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+
+
+def _split(name: str, split: dict[str, Any], slices: bool) -> Iterator[str]:
+    sizes = "{rows:,} rows from {dialogues:,} dialogues, {exempt_rows:,} exempt".format_map(split)
+    yield f"{name}: {sizes}"
+    yield ""
+    yield from _scores(split)
+    yield ""
+    for system, own in split["systems"].items():
+        details = own["bleu_details"]
+        yield (
+            f"{system}: precisions {' / '.join(f'{part:.1f}' for part in details['precisions'])}, "
+            f"brevity penalty {details['brevity_penalty']:.3f} "
+            f"({details['hypothesis_length']:,} tokens against {details['reference_length']:,})"
+        )
+    yield f"{split['reference_question_share']:.1%} of the references ask back."
+    for found in split["comparisons"]:
+        yield ""
+        yield from _comparison(found)
+    for system, own in split["systems"].items() if slices else ():
+        yield ""
+        yield from _slices(system, own)
+    yield ""
+    yield from (f"Note: {note}" for note in split["notes"])
+    yield from (
+        f"Note on {system}: {note}" for system, own in split["systems"].items() for note in own["notes"]
+    )
+    yield f"Signature: {split['signature']}"
+    yield ""
+
+
+def _scores(split: dict[str, Any]) -> Iterator[str]:
+    systems = split["systems"]
+    rows = [
+        [
+            "",
+            *(
+                cell
+                for name, own in systems.items()
+                for cell in (name, "95% interval" * bool(own["intervals"]))
+            ),
+        ]
+    ]
+    for metric in shown(split):
+        rows.append([LABELS[metric].title])
+        for own in systems.values():
+            rows[-1] += [figure(own["scores"][metric], metric), span(own["intervals"].get(metric), metric)]
+    if len(systems) == 1:
+        (own,) = systems.values()
+        rows = [
+            [*row, sides(own["scores"], metric)]
+            for row, metric in zip(rows, ["", *shown(split)], strict=True)
+        ]
+    return table(rows, "<" + "><" * len(systems))
+
+
+def _comparison(found: dict[str, Any]) -> Iterator[str]:
+    yield found["verdict"]
+    shares = [*found["gain_by_order"], found["gain_from_brevity"]]
+    parts = zip(factor_names(len(shares) - 1), shares, strict=True)
+    yield "By order: " + ", ".join(f"{name} {share:+z.2f}" for name, share in parts)
+    rows = [["", "gain", "95% interval", "p"]]
+    for metric in LABELS:
+        if gain := found["metrics"].get(metric):
+            p = "" if gain["p_value"] is None else f"{gain['p_value']:.3f}{' *' * is_significant(gain)}"
+            rows.append(
+                [LABELS[metric].title, figure(gain["gain"], metric, True), span(gain["interval"], metric), p]
+            )
+    yield from table(rows, "<><")
+
+
+def _slices(system: str, own: dict[str, Any]) -> Iterator[str]:
+    metrics = [metric for metric in METRICS if metric in own["scores"]]
+    rows = [[system, "", "rows", *(LABELS[metric].title for metric in metrics), "most missed"]]
+    everything = {"all": [{**own, **own["scores"], "value": "", "rows": None}]}
+    for dimension, parts in (everything | own["slices"]).items():
+        for at, part in enumerate(parts):
+            words = [missed["ngram"][:20] for missed in part["missed"] if missed["order"] == 1]
+            size = "" if part["rows"] is None else f"{part['rows']:,}"
+            scores = (figure(part[metric], metric) for metric in metrics)
+            rows.append([dimension * (at == 0), part["value"][:30], size, *scores, " ".join(words[:5])])
+    return table(rows, "<<>" + ">" * len(metrics) + "<")
