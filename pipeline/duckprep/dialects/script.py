@@ -1,0 +1,63 @@
+"""Words are looked up in Simplified script; results go back to the script that was typed."""
+
+from functools import cache
+
+import numpy as np
+from opencc import OpenCC
+
+_HAN = range(0x3400, 0xA000)
+_PLANES = 0x32400
+# Variants that OpenCC leaves apart, since it goes by the word and this table by the character.
+_VARIANTS = {"著": "着", "锺": "钟", "麽": "么", "祇": "只", "裡": "里", "妳": "你", "嗰": "𠮶", "喎": "㖞"}
+
+
+@cache
+def folding() -> dict[int, int]:
+    """Each Traditional character's Simplified form. One for one, so that places in a text stay put."""
+    characters = [chr(code) for code in _HAN]
+    simplified = OpenCC("t2s").convert("\n".join(characters)).split("\n")
+    pairs = ((old, _VARIANTS.get(new, new)) for old, new in zip(characters, simplified, strict=True))
+    return {ord(old): ord(new) for old, new in pairs if old != new}
+
+
+@cache
+def folding_array() -> np.ndarray:
+    """`folding` for kernels: it covers every Han character."""
+    table = np.arange(_PLANES, dtype=np.int32)
+    table[list(folding())] = list(folding().values())
+    return table
+
+
+def fold(text: str) -> str:
+    return text.translate(folding())
+
+
+def restore(result: str, typed: str) -> str:
+    """`result`, made from the folded form of `typed`, in the script and the character forms of `typed`."""
+    folded = fold(typed)
+    if result == folded:
+        return typed
+    if folded == typed:
+        return result
+    characters = list(_traditional().convert(result) if _is_traditional(typed, folded) else result)
+    if len(characters) != len(result):
+        return "".join(characters)
+    kept = {folded[at : at + 2]: typed[at : at + 2] for at in range(len(typed) - 1)}
+    for at in range(len(result) - 1):
+        if pair := kept.get(result[at : at + 2]):
+            characters[at : at + 2] = pair
+    return "".join(characters)
+
+
+def _is_traditional(typed: str, folded: str) -> bool:
+    # Dialect characters are in neither everyday character set, and so have no vote.
+    changed = "".join(new for old, new in zip(typed, folded, strict=True) if old != new)
+    traditional = len(changed.encode("gb2312", "ignore")) // 2
+    everyday = typed.encode("gb2312", "ignore").decode("gb2312")
+    simplified = len(everyday) - len(everyday.encode("big5", "ignore").decode("big5"))
+    return traditional > simplified
+
+
+@cache
+def _traditional() -> OpenCC:
+    return OpenCC("s2tw")
