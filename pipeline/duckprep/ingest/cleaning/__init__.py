@@ -1,0 +1,1 @@
+"""Repairs, converts and masks text."""

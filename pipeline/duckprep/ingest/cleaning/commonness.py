@@ -1,0 +1,31 @@
+"""Tells Chinese text from garbage by the characters that the national standards themselves rank as common."""
+
+import re
+from functools import cache
+
+_ASCII = re.compile("[\0-\x7f]+")
+_PUNCTUATION = "\u3000、。·…—～“”‘’《》〈〉「」『』【】￥℃×°★☆→①②③" + "".join(map(chr, range(0xFF01, 0xFF5F)))
+
+
+def characters(codec: str, leads: range | bytes, trails: range) -> str:
+    """Every character that a double-byte encoding has with these first and second bytes."""
+    decoded = (bytes((lead, trail)).decode(codec, "replace") for lead in leads for trail in trails)
+    return "".join(character for character in decoded if len(character) == 1 and character != "\ufffd")
+
+
+@cache
+def common() -> frozenset[str]:
+    """Level 1 of GB 2312 and of Big5, punctuation, and the particles of chat that both rank too low."""
+    return frozenset(
+        characters("gb2312", range(0xB0, 0xD8), range(0xA1, 0xFF))
+        + characters("big5", range(0xA4, 0xC6), range(0x40, 0xFF))
+        + characters("big5", b"\xc6", range(0x40, 0x7F))
+        + _PUNCTUATION
+        + "嗯呗咦噢喔喽嘞哒咯嘛哟嗨嘻呃诶唷啵咩嘅喺咗啲嘢佢哋冇"
+    )
+
+
+def common_share(text: str) -> float:
+    """Of the characters beyond ASCII. Real text is near 1; text in the wrong encoding is under a half."""
+    beyond = _ASCII.sub("", text)
+    return sum(map(common().__contains__, beyond)) / len(beyond) if beyond else 0.0

@@ -1,0 +1,1 @@
+"""Cuts a file into records, whatever they mean: one module a container format."""

@@ -1,0 +1,115 @@
+"""Finds a table's header below any title rows, or works out its columns where it has none."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from duckprep.ingest.reading.layouts import Layouts
+from duckprep.ingest.reading.times import is_time
+from duckprep.ingest.reasons import Reason, Refusal, seen
+
+Rows = Sequence[Sequence[Any]]
+
+_TITLE_ROWS = 20
+_HAN = re.compile("[\u4e00-\u9fff]")
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w .-]{0,30}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]  # none where every cell is a message
+    row: int | None = None
+    needed: int = 0  # a row with fewer cells has lost its text
+    assumed: tuple[str, ...] = ()
+
+
+def has_known_header(rows: Rows, layouts: Layouts) -> bool:
+    return _known_header(rows, layouts) is not None
+
+
+def find_header(rows: Rows, layouts: Layouts) -> Header:
+    if header := _known_header(rows, layouts):
+        return header
+    if columns := layouts.names.params.columns:
+        if (needed := layouts.columns_needed(columns)) is None:
+            raise Refusal(Reason.NOT_DIALOGUE, seen("fields", columns))
+        return Header(columns, None, needed)
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    full = [[str(cell).strip() for cell in row] for row in rows if len(row) == width]
+    # An unknown header must not pass for a message.
+    if not (all(map(_IDENTIFIER.fullmatch, full[0])) and len(full) > 1):
+        if names := _message_columns(list(zip(*full, strict=True)), layouts):
+            return Header(names, None, names.index("text") + 1, ("columns",))
+        if (
+            width > 1
+            and all(_mostly(_HAN.search, column, 0.5) for column in zip(*full, strict=True))
+            and _is_talk(full)
+        ):
+            if all(len(row) <= 2 for row in rows) or (width == 2 and len(full) >= 0.95 * len(rows)):
+                return Header(["question", "answer"], None, 2, ("columns",))
+            return Header([], assumed=("columns",))
+    raise Refusal(Reason.NOT_DIALOGUE, seen("fields", full[0]))
+
+
+def _known_header(rows: Rows, layouts: Layouts) -> Header | None:
+    for index, row in enumerate(rows[:_TITLE_ROWS]):
+        names = [str(cell).strip(" \t\r\0\u3000\xa0\ufeff") for cell in row]
+        names = [f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names[:1000])]
+        needed = layouts.columns_needed(names)
+        # "用户,内容" is a header; "用户,回复" among rows that begin with 用户 or 客服 is not.
+        if needed is not None and len(names) > 1 and not _is_a_message(row, rows[index + 1 :], layouts):
+            return Header(names, index, needed)
+    return None
+
+
+def _is_a_message(row: Sequence[Any], later: Rows, layouts: Layouts) -> bool:
+    return any(
+        _is_role(str(cell), layouts)
+        and _mostly(
+            lambda value: _is_role(value, layouts), [str(other[at]) for other in later if len(other) > at]
+        )
+        and any(len(other) > at and other[at] == cell for other in later)
+        for at, cell in enumerate(row)
+    )
+
+
+def _message_columns(columns: list[tuple[str, ...]], layouts: Layouts) -> list[str] | None:
+    """Names for one message a row: a column of roles must be there, and at most one that could be the id."""
+    names = [f"column {at + 1}" for at in range(len(columns))]
+    rest = [at for at, column in enumerate(columns) if any(column)]
+
+    def take(name: str, candidates: list[int]) -> bool:
+        for at in candidates[:1]:
+            names[at] = name
+            rest.remove(at)
+        return bool(candidates)
+
+    if not take("role", [at for at in rest if _mostly(lambda cell: _is_role(cell, layouts), columns[at])]):
+        return None
+    # A column of long numbers that repeat is an id, though each could be a time.
+    times = [at for at in rest if _mostly(is_time, columns[at])]
+    take("time", sorted(times, key=lambda at: -len(set(columns[at]))))
+    if not take("text", sorted(rest, key=lambda at: -len(_HAN.findall("".join(set(columns[at])))))):
+        return None
+    ids = [at for at in rest if len(set(columns[at])) < len(columns[at])]
+    take("session_id", ids)
+    return names
+
+
+def _is_talk(rows: list[list[str]]) -> bool:
+    """Not a word list or a table of labels: the messages vary, and are longer than words."""
+    if len(rows) < 20:
+        return True
+    columns = list(zip(*rows, strict=True))
+    varied = all(len(set(column)) > 10 for column in columns)
+    return varied and sum(len(cell) for column in columns for cell in column) > 3 * len(rows) * len(columns)
+
+
+def _is_role(cell: str, layouts: Layouts) -> bool:
+    return layouts.names.is_role(cell)
+
+
+def _mostly(test: Callable[[str], object], cells: Sequence[str], share: float = 0.9) -> bool:
+    return bool(cells) and sum(bool(test(cell)) for cell in cells) >= share * len(cells)
