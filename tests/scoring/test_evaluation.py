@@ -111,7 +111,7 @@ def test_text_output_warns_of_short_replies(splits, lines, command):
         "too short for 4-grams",
         "are empty",
         "售后",
-        "tok:crf(",
+        "tok:crf",
     ):
         assert part in printed
 

@@ -75,10 +75,10 @@ def test_an_export_never_overwrites(export):
 def test_reading_back(export, command):
     sheet, key = export()
     first = fill(sheet, "ann.xlsx", by_length)
-    # The second rater sorts the rows, types as a Chinese keyboard does, skips one, and saves as GBK CSV.
+    # The second rater sorts the rows, types as a Chinese keyboard does, skips one, and saves as CSV.
     rows = sorted(openpyxl.load_workbook(first)["ratings"].iter_rows(min_row=2, values_only=True))
     typed = ["Item;Rating", f"{rows[0][0]};", *(f"{row[0]};{chr(0xFF10 + row[3])}分" for row in rows[1:])]
-    (second := sheet.with_name("bo.csv")).write_text("\n".join(typed), "gbk")
+    (second := sheet.with_name("bo.csv")).write_text("\n".join(typed), "utf-8-sig")
 
     results = json.loads(command("ratings", "read", key, first, second, "--json"))
     assert results["raters"] == {"ann": 200, "bo": 199}

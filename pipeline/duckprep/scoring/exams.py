@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from duckprep.errors import DuckprepError
 from duckprep.schemas import SAMPLES, SPLITS
+from duckprep.scoring import tables
 from duckprep.shards.storage import open_parquet, shard_paths
 from duckprep.text.files import read_lines
 from duckprep.text.silence import is_exempt
@@ -71,17 +72,24 @@ def exam_of(references: pa.ListArray, name: str = "references") -> Exam:
 
 
 def _plain(path: Path) -> Exam:
+    if path.suffix.lower() in tables.SUFFIXES:
+        raise DuckprepError(
+            f"{path}: references are a split, or plain lines with {SEPARATOR} between them. "
+            "The split comes first, then the replies."
+        )
+    if not (lines := read_lines(path)):
+        raise DuckprepError(f"{path}: is empty.")
     # An empty reference would be the closest in length to a short reply, and waive its brevity penalty.
-    rows = [[*filter(None, map(str.strip, line.split(SEPARATOR)))] or [""] for line in read_lines(path)]
+    rows = [[*filter(None, map(str.strip, line.split(SEPARATOR)))] or [""] for line in lines]
     return exam_of(pa.array(rows, SAMPLES.field("references").type))
 
 
 def _split(path: Path) -> Exam:
     folder = path.resolve() if path.is_dir() else path.resolve().parent
-    tables = [_read(file) for file in (shard_paths(path) if path.is_dir() else [path])]
+    parts = [_read(file) for file in (shard_paths(path) if path.is_dir() else [path])]
     segmenter = folder.parent / "segmenter"
     name = folder.name if path.is_dir() else path.stem
-    return Exam(name, pa.concat_tables(tables).combine_chunks(), segmenter if segmenter.is_dir() else None)
+    return Exam(name, pa.concat_tables(parts).combine_chunks(), segmenter if segmenter.is_dir() else None)
 
 
 def _read(path: Path) -> pa.Table:

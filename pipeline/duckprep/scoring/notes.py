@@ -18,6 +18,8 @@ def on_split(scorer: Scorer) -> list[str]:
     notes += _too_short("references", lengths, scorer)
     if scorer.settings.tokenizer == "whitespace" and _share(lengths == 1) > 0.5:
         notes.append("Most references have no spaces, so each is one token. Use the crf or char tokenizer.")
+    if scorer.references.tokenizer.uses_base_model and scorer.exam.samples["dialogue_id"][0].is_valid:
+        notes.append("There is no segmenter folder beside this split, so the base model cut the words.")
     if scorer.settings.resamples and (count := int(scorer.dialogues.max()) + 1) < _FEW_DIALOGUES:
         notes.append(f"With only {count} dialogue{'s' * (count > 1)}, intervals and p-values are rough.")
     return notes
@@ -28,6 +30,9 @@ def on_system(scorer: Scorer, scored: Scored) -> list[str]:
         return []
     lengths = scored.overlap.reply_lengths[scorer.counted]
     notes = _too_short("replies", lengths, scorer)
+    orders = len(scorer.settings.weights)
+    if scorer.settings.smoothing == "add-k" and scorer.settings.k and 0 < lengths.max() < orders:
+        notes.append(f"No reply has a {orders}-gram. Add-k counts that precision as 100%, which raises BLEU.")
     if (empty := _share(lengths == 0)) >= _MANY_EMPTY:
         notes.append(f"{empty:.0%} of the replies are empty.")
     if pc.all(pc.equal(scored.replies.texts, scorer.references.originals)).as_py():

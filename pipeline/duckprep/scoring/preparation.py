@@ -41,8 +41,12 @@ class Tokenizer:
         return Segmenter.load(None if self._source is None else Path(self._source))
 
     @property
+    def uses_base_model(self) -> bool:
+        return self.name == "crf" and self._source is None
+
+    @property
     def signature(self) -> str:
-        name = f"crf({self.segmenter.signature})" if self.name == "crf" else self.name
+        name = self.segmenter.signature if self.name == "crf" else self.name
         return f"tok:{name}|fold:{'yes' if self.normalize else 'no'}"
 
 

@@ -12,8 +12,8 @@ from duckprep.text.arrays import utf8
 _SEED = np.uint64(0x243F6A8885A308D3)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-# What `str.split` splits at. The last entry stands for every later character.
-_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
+# What `str.split` splits at; U+3000 is the last.
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _cut(
                 width, code = 3, (code & 0x1F) << 12 | (data[at + 1] & 0x3F) << 6 | data[at + 2] & 0x3F
                 if code >= 0x10000:
                     width, code = 4, code << 6 | data[at + 3] & 0x3F
-            if is_space[min(code, len(is_space) - 1)]:
+            if code < len(is_space) and is_space[code]:
                 inside = False
             else:
                 if not inside:

@@ -41,7 +41,7 @@ def measures(replies: Replies, gold: Gold) -> dict[str, Measure]:
     pairs = zip(_all_mentions(replies.texts, gold.values), gold.mentions, strict=True)
     counts = np.array([_count(given, wanted) for given, wanted in pairs])
     formulas = {"entity_f1": _f1, "entity_precision": _precision, "entity_recall": _recall}
-    return {name: Measure(counts, formula, counts.any(axis=1)) for name, formula in formulas.items()}
+    return {name: Measure(counts, formula, counts.sum(axis=1) > 0) for name, formula in formulas.items()}
 
 
 def mentions(text: str, values: Iterable[str] = ()) -> Mentions:

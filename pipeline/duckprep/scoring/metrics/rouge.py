@@ -11,7 +11,7 @@ def measures(replies: Replies, overlap: Overlap) -> dict[str, Measure]:
     given = ngram_counts(overlap.pair_reply_lengths, ORDERS)
     wanted = ngram_counts(overlap.reference_lengths, ORDERS)
     subsequences = common_subsequences(replies.words, replies.references.words, overlap.bounds)
-    found = {}
+    found: dict[str, Measure] = {}
     for name, matches, order in (
         ("rouge1", overlap.pair_matches[:, 0], 0),
         ("rouge2", overlap.pair_matches[:, 1], 1),
