@@ -1,11 +1,10 @@
 """What the stages wrote about a run: its manifest and their metrics."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from duckprep.errors import DuckprepError
+from duckprep.shards.manifest import read_manifest, read_output
 
 STAGES = ("ingest", "segment", "merge", "adversarial", "split", "variants", "export")
 
@@ -17,11 +16,14 @@ class Figures:
 
     @classmethod
     def read(cls, splits: Path, metrics: Path, stages: tuple[str, ...] = STAGES) -> "Figures":
-        return cls(_read(splits / "manifest.json"), {name: _read(metrics / f"{name}.json") for name in stages})
+        return cls(read_manifest(splits), {name: read_output(metrics / f"{name}.json") for name in stages})
 
     @property
     def parameters(self) -> dict[str, Any]:
         return self.manifest["parameters"]
+
+    def rows(self, split: str) -> int:
+        return self.manifest["splits"][split]["samples"]
 
     def count(self, name: str) -> Any:
         """The metric at a path such as `merge/gaps/all`. Stages leave out what never happened, so that is 0."""
@@ -34,10 +36,3 @@ class Figures:
         """A group of counts, largest first, without its zeros."""
         group = self.count(name) or {}
         return {key: count for key, count in sorted(group.items(), key=lambda item: -item[1]) if count}
-
-
-def _read(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        raise DuckprepError(f"{path} is missing or damaged. Run the pipeline again, or `dvc pull`.") from None

@@ -1,10 +1,14 @@
-"""The report stage: checks that the counts add up, and writes the page."""
+"""The report stage: checks that the counts add up, writes the page, and ends the run with a summary."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from duckprep.report.figures import Figures
+from duckprep.report.page import build_page
 from duckprep.report.summary import describe
+from duckprep.report.sums import add_up
+from duckprep.report.survey import survey
 from duckprep.shards.counts import Metrics
 from duckprep.shards.engine import Engine
 from duckprep.shards.storage import whole
@@ -14,9 +18,17 @@ def report(
     engine: Engine, *, splits: Path, audit: Path, findings: Path, plots: Path, stage_metrics: Path, page: Path
 ) -> Metrics:
     figures = Figures.read(splits, stage_metrics)
-    text = describe(figures, *(Path(path.name) for path in (splits, audit, page)))
+    tally = survey(engine, splits, audit, findings, figures.parameters)
+    metrics = {**add_up(figures, tally), "gaps_that_cut": tally.total("long gaps")}
+    figures = replace(figures, metrics={**figures.metrics, "report": metrics})
+    html = build_page(figures, tally, splits, audit, plots)
     with whole(page) as draft:
-        draft.write_text(f"<pre>{text}</pre>", "utf-8")
+        draft.write_text(html, "utf-8", newline="\n")
+    # `duckprep run` prints the summary itself, after DVC's last lines.
     if not os.environ.get("DUCKPREP_QUIET_REPORT"):
-        print(text)
-    return {}
+        print(describe(figures, *map(_from_here, (splits, audit, page))))
+    return metrics
+
+
+def _from_here(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -1,0 +1,30 @@
+"""Follows one dialogue from its line in the logs through each decision to its rows.
+
+It shows the messages as repaired and masked, the edits, each join or cut with its gap and similarity, which
+unit each reply answers, dialect and typos, the split and why, and what was dropped. For a line that was
+rejected, it shows why.
+
+  duckprep explain shop-0002 -o demo        a dialogue id
+  duckprep explain shop-0002:3 -o demo      a sample id
+  duckprep explain shop.jsonl:2 -o demo     FILE:LINE
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="ID", help="a dialogue id, a sample id, or FILE:LINE")
+    add("-o", "--output", metavar="DIR", type=Path, default=Path(), help="the project (default: this folder)")
+    add("--json", action="store_true", help="print every column, uncut, as JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    from duckprep.inspection.story import tell
+    from duckprep.inspection.trace import explain
+    from duckprep.project.layout import Layout
+
+    explanation = explain(Layout.of(args.output), args.name)
+    print(json.dumps(explanation, ensure_ascii=False, indent=2) if args.json else tell(explanation))

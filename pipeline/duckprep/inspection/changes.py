@@ -1,0 +1,143 @@
+"""Which rows differ between two splits folders. Rows meet by `sample_id`, one bucket on disk at a time."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from duckprep.inspection.digests import digest
+from duckprep.schemas import SPLITS
+from duckprep.shards.engine import Engine, Outcome
+from duckprep.shards.groups import RowGroup
+from duckprep.shards.sinks import Exchange
+
+ROWS_A_BUCKET = 100_000
+_KINDS = ("added", "removed", "changed", "moved")
+# A line that is added to a log changes these in every row after it.
+_PLACE_COLUMNS = ("source_file", "source_line")
+
+
+def split_of(group: RowGroup) -> str:
+    return group.path.parent.name
+
+
+def compare_rows(
+    engine: Engine, old: list[RowGroup], new: list[RowGroup], columns: list[str], examples: int, folder: Path
+) -> tuple[Counter[str], dict[str, list[dict[str, Any]]]]:
+    """Counts such as `added/train`, `columns/query` and `moves/train/test`, and examples of each kind."""
+    schema = pa.schema(
+        {
+            "sample_id": pa.string(),
+            "split": pa.int8(),
+            "place": pa.int64(),
+            "hashes": pa.list_(pa.uint64(), len(columns)),
+        }
+    )
+    count = sum(group.size for group in [*old, *new]) // (2 * ROWS_A_BUCKET) + 1
+    exchanges = [Exchange(folder / name, schema, count) for name in ("old", "new")]
+    for groups, exchange in zip((old, new), exchanges, strict=True):
+        tasks = [(group, number, SPLITS.index(split_of(group))) for number, group in enumerate(groups)]
+        engine.run(partial(_hash_rows, columns=columns), tasks, {"rows": exchange}, "diff: read")
+
+    counts: Counter[str] = Counter()
+    firsts: dict[str, list[_Example]] = {kind: [] for kind in _KINDS}
+    buckets = zip(*(exchange.buckets() for exchange in exchanges), strict=True)
+    for part, found in engine.map(partial(_match, columns=columns, most=examples), buckets, "diff: compare"):
+        counts.update(part)
+        firsts = {kind: sorted([*firsts[kind], *found[kind]])[:examples] for kind in _KINDS}
+    return counts, {kind: list(_spelled_out(found, old, new, columns)) for kind, found in firsts.items()}
+
+
+# Its rank among the examples, and its places in the old and the new rows (-1 for none).
+_Example = tuple[int, int, int]
+
+
+def _hash_rows(rows: pa.Table, group: int, split: int, columns: list[str]) -> Outcome:
+    hashes = np.column_stack([digest(rows[name].combine_chunks()) for name in columns])
+    table = {
+        "sample_id": rows["sample_id"],
+        "split": np.full(len(rows), split),
+        "place": group << 32 | np.arange(len(rows), dtype=np.int64),
+        "hashes": pa.FixedSizeListArray.from_arrays(hashes.ravel(), len(columns)),
+        "bucket": hashes[:, columns.index("sample_id")],
+    }
+    return Outcome({"rows": pa.table(table)})
+
+
+def _match(
+    old: pa.Table, new: pa.Table, columns: list[str], most: int
+) -> tuple[Counter[str], dict[str, list[_Example]]]:
+    partner = pc.index_in(new["sample_id"], old["sample_id"].combine_chunks())
+    added = new.filter(partner.is_null())
+    removed = old.filter(pc.invert(pc.is_in(old["sample_id"], new["sample_id"].combine_chunks())))
+    old, new = old.take(partner.drop_null()), new.filter(partner.is_valid())
+    before, after = (
+        pc.list_flatten(side["hashes"]).to_numpy().reshape(-1, len(columns)) for side in (old, new)
+    )
+    differs = before != after
+    changed = differs.any(axis=1)
+    origin, target = old["split"].to_numpy(), new["split"].to_numpy()
+    moved = origin != target
+
+    counts = Counter({"unchanged": int((~changed & ~moved).sum())})
+    for kind, splits in {
+        "added": added["split"].to_numpy(),
+        "removed": removed["split"].to_numpy(),
+        "changed": target[changed],
+    }.items():
+        counts.update(
+            {f"{kind}/{SPLITS[split]}": int(size) for split, size in enumerate(np.bincount(splits))}
+        )
+    counts.update(
+        {f"columns/{name}": int(size) for name, size in zip(columns, differs.sum(axis=0), strict=True)}
+    )
+    counts.update(f"moves/{SPLITS[a]}/{SPLITS[b]}" for a, b in zip(origin[moved], target[moved], strict=True))
+
+    only_place = ~differs[:, [name not in _PLACE_COLUMNS for name in columns]].any(axis=1)
+    places = np.column_stack([only_place, old["place"].to_numpy(), new["place"].to_numpy()])
+    found = {
+        "added": [(0, -1, place) for place in np.sort(added["place"].to_numpy())[:most].tolist()],
+        "removed": [(0, place, -1) for place in np.sort(removed["place"].to_numpy())[:most].tolist()],
+        "changed": _least(places[changed], most),
+        "moved": _least(places[moved], most),
+    }
+    return counts, found
+
+
+def _least(examples: np.ndarray, most: int) -> list[_Example]:
+    return [tuple(example) for example in examples[np.lexsort(examples.T[::-1])[:most]].tolist()]
+
+
+def _spelled_out(
+    examples: list[_Example], old: list[RowGroup], new: list[RowGroup], columns: list[str]
+) -> Iterator[dict[str, Any]]:
+    befores, afters = _fetch(old, [e[1] for e in examples]), _fetch(new, [e[2] for e in examples])
+    for _, old_place, new_place in examples:
+        before, after = befores.get(old_place, {}), afters.get(new_place, {})
+        row = after or before
+        yield {
+            **{name: row.get(name) for name in ("sample_id", "query", "reply")},
+            "old_split": before.get("split"),
+            "new_split": after.get("split"),
+            "columns": {
+                name: {"old": before[name], "new": after[name]}
+                for name in columns
+                if before and after and before[name] != after[name]
+            },
+        }
+
+
+def _fetch(groups: list[RowGroup], places: list[int]) -> dict[int, dict[str, Any]]:
+    rows = {}
+    for number in {place >> 32 for place in places if place >= 0}:
+        own = [place for place in places if place >> 32 == number]
+        found = groups[number].load().take([place & 0xFFFFFFFF for place in own]).to_pylist()
+        rows.update(
+            {place: {**row, "split": split_of(groups[number])} for place, row in zip(own, found, strict=True)}
+        )
+    return rows

@@ -1,0 +1,88 @@
+"""What `duckprep diff` prints."""
+
+import json
+from collections.abc import Iterator
+from os.path import commonprefix
+from typing import Any
+
+from duckprep.text.visible import visible
+
+_SHOWN = 60
+_MOST_INPUTS = 10
+_COLUMNS = ("old", "new", "added", "removed", "moved_in", "moved_out", "changed")
+
+
+def list_changes(changes: dict[str, Any]) -> str:
+    parts = [_totals(changes), _causes(changes)]
+    if not changes["same_rows"]:
+        parts += [
+            _by_split(changes),
+            _columns(changes),
+            *(_examples(changes, kind) for kind in changes["examples"]),
+        ]
+    return "\n\n".join(filter(None, ("\n".join(map(visible, part)) for part in parts)))
+
+
+def _totals(changes: dict[str, Any]) -> Iterator[str]:
+    if changes["same_rows"]:
+        yield f"The rows are the same ({changes['rows']['unchanged']:,})."
+    else:
+        yield "Rows: " + ", ".join(f"{count:,} {kind}" for kind, count in changes["rows"].items()) + "."
+
+
+def _causes(changes: dict[str, Any]) -> Iterator[str]:
+    lines = [
+        f"  {prefix}{name}: {_json(values['old'])} → {_json(values['new'])}"
+        for group, prefix in {"parameters": "", "models": "model of ", "versions": "version of "}.items()
+        for name, values in changes[group].items()
+    ]
+    for kind, names in changes["inputs"].items():
+        if names:
+            more = f" and {len(names) - _MOST_INPUTS:,} more" * (len(names) > _MOST_INPUTS)
+            lines.append(f"  inputs {kind}: {', '.join(names[:_MOST_INPUTS])}{more}")
+    if lines:
+        yield from ["What they were made from", *lines]
+    elif changes["same_rows"]:
+        yield "So are the parameters, models and inputs."
+    else:
+        yield "The parameters, models and inputs are the same. A file that a parameter names may have changed."
+
+
+def _by_split(changes: dict[str, Any]) -> Iterator[str]:
+    yield " " * 11 + "".join(f"{name.replace('_', ' '):>11}" for name in _COLUMNS)
+    for split, counts in changes["splits"].items():
+        yield f"{split:<11}" + "".join(f"{counts[name]:>11,}" for name in _COLUMNS)
+
+
+def _columns(changes: dict[str, Any]) -> Iterator[str]:
+    groups = {
+        "Changed columns": [f"{name} {count:,}" for name, count in changes["changed_columns"].items()],
+        "Added columns": changes["added_columns"],
+        "Removed columns": changes["removed_columns"],
+        "Moves": [f"{move['from']} → {move['to']} {move['rows']:,}" for move in changes["moves"]],
+    }
+    return (f"{title}: {', '.join(items)}" for title, items in groups.items() if items)
+
+
+def _examples(changes: dict[str, Any], kind: str) -> Iterator[str]:
+    if examples := changes["examples"][kind]:
+        yield f"{kind.capitalize()} ({len(examples)} of {changes['rows'][kind]:,})"
+    for example in examples:
+        splits = " → ".join(dict.fromkeys(filter(None, (example["old_split"], example["new_split"]))))
+        yield f"  {example['sample_id']}  {splits}"
+        if kind != "changed":
+            yield f"    {visible(example['query'] or '', _SHOWN)}  →  {visible(example['reply'] or '', _SHOWN)}"
+            continue
+        for name, values in example["columns"].items():
+            old, new = _from_where_they_part(_json(values["old"]), _json(values["new"]))
+            yield f"    {name}: {old} → {new}"
+
+
+def _from_where_they_part(old: str, new: str) -> list[str]:
+    """Long values are cut so that their first difference shows."""
+    start = max(0, len(commonprefix([old, new])) - _SHOWN // 3) if max(len(old), len(new)) > _SHOWN else 0
+    return ["…" * bool(start) + visible(text[start:], _SHOWN) for text in (old, new)]
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,153 @@
+"""What `duckprep explain` prints: a record's way through the stages."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from duckprep.shards.groups import Row
+from duckprep.text.visible import visible
+
+_LONGEST_LINE = 400
+
+
+def tell(explanation: dict[str, Any]) -> str:
+    parts: list[Iterable[str]] = [[explanation["note"]]] if explanation["note"] else []
+    parts += map(_reject, explanation["rejects"])
+    for trace in explanation["dialogues"]:
+        sections = {
+            "Messages, as repaired": _messages(trace),
+            "Edits": _edits(trace["edits"]),
+            "Joins and cuts": _merges(trace["merges"], explanation["parameters"]),
+            "Pairing": _pairing(trace),
+            "Dialect and typos": _findings(trace["findings"]),
+            "Split": _split(trace),
+            "Rows": _rows(trace["rows"], explanation["sample_id"]),
+        }
+        parts.append(_heading(trace))
+        parts += (_section(title, list(lines)) for title, lines in sections.items())
+    return "\n\n".join("\n".join(visible(line, _LONGEST_LINE) for line in part) for part in parts)
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return [title, *(f"  {line}" for line in lines)] if lines else [f"{title}: none"]
+
+
+def _reject(reject: Row) -> Iterator[str]:
+    yield f"{reject['source_file']}:{reject['source_line']} was rejected: {reject['reason']}"
+    if reject["excerpt"]:
+        yield f"  {reject['excerpt']}"
+    yield "It is in no split. Mend it in the source and run again."
+
+
+def _heading(trace: Row) -> Iterator[str]:
+    yield f"Dialogue {trace['dialogue_id']}, from {trace['source_file']}:{trace['source_line']}"
+    if labels := _given(trace, "category", "scene", "perturbation"):
+        yield f"  {labels}"
+    if trace["knowledge"]:
+        yield f"  knowledge {_triples(trace['knowledge'])}"
+
+
+def _messages(trace: Row) -> Iterator[str]:
+    if trace["system"]:
+        yield f"    system     {trace['system']}"
+    for place, turn in enumerate(trace["turns"]):
+        labels = _given(turn, "emotion", "perturbation")
+        yield f"{place:<3} {turn['role']:<9}  {turn['text'] or '(empty)'}{f'  ({labels})' if labels else ''}"
+
+
+def _edits(edits: list[Row]) -> Iterator[str]:
+    for edit in edits:
+        yield f"{edit['field'] if edit['turn'] is None else _turns([edit['turn']])}: {edit['edit']}"
+        yield from (f"  {side:<6}  {edit[side]}" for side in ("before", "after") if edit[side] is not None)
+
+
+def _merges(merges: list[Row], parameters: dict[str, Any]) -> Iterator[str]:
+    for merge in merges:
+        verdict, mark = ("joined", "+") if merge["joined"] else ("cut", "|")
+        measures = ["no times" if merge["gap_ms"] is None else f"gap {merge['gap_ms']:,} ms"]
+        if merge["gap_ms"] is not None and merge["gap_ms"] < 0:
+            measures.append("which runs backwards")
+        if merge["similarity"] is not None:
+            measures.append(f"similarity {merge['similarity']:.3f}")
+        pair = f"{merge['turn'] - 1} {mark} {merge['turn']}"
+        yield f"{pair}  {verdict}: {merge['reason']} ({', '.join(measures)})"
+    if merges:
+        yield (
+            f"A gap of {parameters['merge.max_gap_ms']:,} ms or more cuts (merge.max_gap_ms); "
+            f"a similarity of {parameters['merge.similarity']} or more links (merge.similarity)."
+        )
+
+
+def _pairing(trace: Row) -> Iterator[str]:
+    run_start: list[int] = []
+    for _, run in groupby(trace["turns"], lambda turn: turn["role"]):
+        run_start += [len(run_start)] * len(list(run))
+    passed_over = defaultdict(list)
+    lines = []
+    for unit in trace["unanswered"]:
+        passed_over[run_start[unit["turns"][0]]] += unit["turns"]
+        lines.append((unit["turns"][0], f"{_turns(unit['turns'])} left unanswered: {unit['reason']}"))
+    for pair in trace["pairs"]:
+        query = pair["query_turns"]
+        line = f"{_turns(query)} answered by {_turns(pair['reply_turns'])}: sample {pair['sample_id']}"
+        if others := passed_over[run_start[query[0]]]:
+            earlier = "the later units are fillers, or further from the reply"
+            line += f" ({'the last unit of its run' if max(others) < query[-1] else earlier})"
+        lines.append((query[0], line))
+    return (line for _, line in sorted(lines))
+
+
+def _findings(findings: list[Row]) -> Iterator[str]:
+    for finding in findings:
+        dialect = f" ({finding['dialect']})" if finding["dialect"] else ""
+        origin = "labelled in the source" if finding["labelled"] else "detected"
+        yield f"{_turns([finding['turn']])}: {finding['kind']}{dialect}, {origin}"
+        if finding["standard"]:
+            yield f"  typed     {finding['text']}"
+            yield f"  standard  {finding['standard']}"
+
+
+def _split(trace: Row) -> Iterator[str]:
+    yield f"{trace['split'] or 'none'}: {trace['split_reason']}"
+    for drop in trace["dropped"]:
+        yield f"{drop['sample_id'] or 'the dialogue'} was dropped: {drop['reason']} (twin {drop['twin_id']})"
+    for other, reason in dict.fromkeys(
+        (drop["dialogue_id"], drop["reason"]) for drop in trace["dropped_for_repeating_it"]
+    ):
+        yield f"{other} repeats this dialogue, and lost rows for it: {reason}"
+
+
+def _rows(rows: list[Row], only: str | None) -> Iterator[str]:
+    for row in (row for row in rows if only in (None, row["sample_id"])):
+        yield f"{row['sample_id']} in {row['split']}"
+        variants = zip(row["references"][1:], row["reference_sources"][1:], strict=True)
+        details = [
+            ("query", row["query"]),
+            ("standard", row["query_standard"]),
+            ("reply", row["reply"] or "(empty)"),
+            *(("variant", f"{text}  ({source})") for text, source in variants),
+            ("words", f"{_words(row['query_tokens'])}  →  {_words(row['reply_tokens'])}"),
+            ("knowledge", _triples(row["knowledge"] or [])),
+            (
+                "with",
+                _given(row, "user_utterance_count", "context_rounds", "adversarial_kind", "bleu_exempt"),
+            ),
+        ]
+        yield from (f"  {label:<9}  {text}" for label, text in details if text)
+
+
+def _words(tokens: list[str]) -> str:
+    return "/".join(tokens)
+
+
+def _triples(triples: list[list[str]]) -> str:
+    return "; ".join(" – ".join(triple) for triple in triples)
+
+
+def _turns(turns: list[int]) -> str:
+    return f"message{'s' * (len(turns) > 1)} {', '.join(map(str, turns))}"
+
+
+def _given(row: Row, *names: str) -> str:
+    return ", ".join(name if row[name] is True else f"{name} {row[name]}" for name in names if row[name])

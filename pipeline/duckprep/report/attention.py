@@ -1,0 +1,273 @@
+"""What in a run needs an engineer's attention, each with the parameter or step that deals with it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from duckprep.ingest.reasons import HARMLESS, Reason
+from duckprep.report.figures import Figures
+
+_LEVELS = ("bad", "warn", "info")
+# With fewer pairs of messages than this, whole seconds or long gaps may be chance.
+_ENOUGH_GAPS = 5
+_ENOUGH_TO_SCORE = 100
+_ENOUGH_TO_JUDGE = 50
+
+# The parameter that overrides each of ingest's assumptions, where that is not about who the user is.
+_OVERRIDES = {
+    "turns_alternate": "`ingest.unknown_speakers`",
+    "file_is_one_conversation": "`ingest.id_field` or `ingest.max_idle_minutes`",
+    "columns": "`ingest.columns`",
+    "offsets_in_ms": "`ingest.time_unit`",
+    "offsets_in_s": "`ingest.time_unit`",
+    "cut_into_words": None,
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Its texts hold numbers and duckprep's own words only, with `code` in backticks."""
+
+    level: Literal["bad", "warn", "info"]
+    section: str  # of the page
+    fact: str
+    remedy: str
+
+
+def notices(figures: Figures) -> list[Notice]:
+    """The gravest first. `figures` must hold the report's own sums."""
+    checks = (_run, _rejects, _assumptions, _times, _unanswered, _splits, _drops, _adversarial, _references)
+    return sorted(
+        (notice for check in checks for notice in check(figures)), key=lambda n: _LEVELS.index(n.level)
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _of(part: int, whole: int, noun: str) -> str:
+    return f"{part:,} of {counted(whole, noun)} ({part / whole:.1%})"
+
+
+def _run(figures: Figures) -> Iterator[Notice]:
+    if limit := figures.parameters["ingest.limit"]:
+        yield Notice(
+            "bad",
+            "funnel",
+            f"This is a trial on the first {counted(limit, 'dialogue')}, not the whole corpus.",
+            "Run again without `--limit`, and with `ingest.limit` null.",
+        )
+    if not figures.parameters["ingest.mask"]:
+        yield Notice(
+            "warn",
+            "ingest",
+            "Personal details are not masked in the splits, so the report shows no chat text.",
+            "Set `ingest.mask` to true before the data is shared or trained on.",
+        )
+    if figures.count("segment/gold_sentences") and not figures.count("segment/learnt_from_gold"):
+        yield Notice(
+            "warn",
+            "words",
+            "The segmenter got worse when it learnt from your sentences, so that was undone.",
+            "Check that `segment.gold` cuts words in one consistent way, or give more of it.",
+        )
+
+
+def _rejects(figures: Figures) -> Iterator[Notice]:
+    reasons = {Reason[key.upper()]: n for key, n in figures.counts("ingest/rejects_by_reason").items()}
+    # These stand for any number of dialogues, though each counts as one record.
+    for reason in (*HARMLESS, Reason.UNREADABLE, Reason.CUT_SHORT):
+        if count := reasons.pop(reason, 0):
+            yield Notice(
+                "info" if reason is Reason.EMPTY_FILE else "warn",
+                "ingest",
+                f"{counted(count, 'file')} could not be used{' in full' * (reason is Reason.CUT_SHORT)}: {reason.phrase}.",
+                f"`rejects.parquet` names {'it' if count == 1 else 'them'}. {reason.advice}".strip(),
+            )
+    if reasons:
+        rejected, records, commonest = (
+            sum(reasons.values()),
+            figures.count("ingest/records"),
+            next(iter(reasons)),
+        )
+        yield Notice(
+            "warn",
+            "ingest",
+            f"Rejected: {_of(rejected, records, 'record')}, {'most often' if len(reasons) > 1 else 'all'} "
+            f"for “{commonest.phrase}”.",
+            f"{commonest.advice} `rejects.parquet` gives each file and line.".strip(),
+        )
+
+
+def _assumptions(figures: Figures) -> Iterator[Notice]:
+    for key, count in figures.counts("ingest/assumed").items():
+        if override := _OVERRIDES.get(key, "`ingest.user_roles` or `ingest.assistant_roles`"):
+            yield Notice(
+                "warn",
+                "ingest",
+                f"The logs leave something open, and ingest assumed “{key.replace('_', ' ')}” ({counted(count, 'time')}).",
+                f"Check a dialogue with `duckprep explain`. If that is wrong, set {override}.",
+            )
+    if repeated := figures.count("ingest/repeated_ids"):
+        yield Notice(
+            "info",
+            "ingest",
+            f"{counted(repeated, 'dialogue')} reused an id and got a suffix.",
+            "If the id names a user rather than a dialogue, give its field as `ingest.group_field` too.",
+        )
+
+
+def _times(figures: Figures) -> Iterator[Notice]:
+    gaps, missing, backwards = (
+        figures.count(f"merge/gaps/{name}") for name in ("all", "missing", "backwards")
+    )
+    timed, limit = gaps - missing, figures.parameters["merge.max_gap_ms"]
+    if unreadable := figures.count("ingest/times/unreadable"):
+        yield Notice(
+            "warn",
+            "merge",
+            f"{counted(unreadable, 'time')} could not be read.",
+            "Check `ingest.time_field`, or write times as ISO 8601 or epoch milliseconds.",
+        )
+    if missing:
+        yield Notice(
+            "warn" if missing > 0.2 * gaps else "info",
+            "merge",
+            f"Times are missing for {_of(missing, gaps, 'gap')} between a user's messages, so meaning alone decided.",
+            "If the logs have times under an unusual name, set `ingest.time_field`.",
+        )
+    if backwards:
+        yield Notice(
+            "warn" if backwards > 0.02 * timed else "info",
+            "merge",
+            f"Time runs backwards in {_of(backwards, timed, 'gap')}, so meaning alone decided.",
+            "Check the order of the messages, `ingest.time_field` and `ingest.order_field`.",
+        )
+    coarse = figures.count("merge/gaps/whole_seconds")
+    # A gap of one second is anything up to two, so a rule below that tests the clock's ticks.
+    if coarse >= _ENOUGH_GAPS and coarse > 0.2 * timed and limit < 2000:
+        yield Notice(
+            "warn",
+            "merge",
+            f"Times are too coarse for the {limit:,} ms rule: {_of(coarse, timed, 'gap')} are whole seconds.",
+            "Raise `merge.max_gap_ms` well above the clock's step, say to 3000, or export times in milliseconds.",
+        )
+    elif timed >= _ENOUGH_GAPS and (cut := figures.count("report/gaps_that_cut")) > 0.8 * timed:
+        yield Notice(
+            "warn",
+            "merge",
+            f"Little can merge: {_of(cut, timed, 'gap')} between a user's messages are {limit:,} ms or longer.",
+            "Choose a larger `merge.max_gap_ms` from the report's histogram of gaps.",
+        )
+
+
+def _unanswered(figures: Figures) -> Iterator[Notice]:
+    unanswered, messages = (figures.count(f"report/messages/{name}") for name in ("unanswered", "total"))
+    if messages >= _ENOUGH_TO_JUDGE and unanswered > 0.2 * messages:
+        yield Notice(
+            "warn",
+            "merge",
+            f"{_of(unanswered, messages, 'message')} are in no sample's query or reply.",
+            "See the reasons in `unanswered.parquet`. A lower `merge.similarity` or a larger `merge.max_gap_ms` "
+            "joins more; if the agent mostly speaks first, check `ingest.user_roles`.",
+        )
+
+
+def _splits(figures: Figures) -> Iterator[Notice]:
+    parameters = figures.parameters
+    if not figures.count("report/samples/total"):
+        yield Notice(
+            "bad",
+            "funnel",
+            "There are no samples: no user message is followed by a reply.",
+            "Check who is who, with `ingest.user_roles` and `ingest.assistant_roles`.",
+        )
+        return
+    if parameters["ingest.limit"]:
+        return
+    if not figures.rows("train"):
+        yield Notice(
+            "bad",
+            "splits",
+            "The train split is empty.",
+            "Add plain dialogues, or lower `split.validation`, `split.test` and `split.max_detected_share`.",
+        )
+    for split in ("validation", "test"):
+        rows = figures.rows(split)
+        if parameters[f"split.{split}"] and rows < _ENOUGH_TO_SCORE:
+            state = f"has {counted(rows, 'sample')}, so scores on it will be noisy" if rows else "is empty"
+            grouped = ", or a finer `ingest.group_field`" * bool(parameters["ingest.group_field"])
+            yield Notice(
+                "info" if rows else "warn",
+                "splits",
+                f"The {split} split {state}.",
+                f"Give more dialogues, or a larger `split.{split}`{grouped}.",
+            )
+
+
+def _drops(figures: Figures) -> Iterator[Notice]:
+    dropped, samples = (figures.count(f"report/samples/{name}") for name in ("dropped", "total"))
+    lost = sum(figures.count(f"report/dropped_from/{split}") for split in ("validation", "test"))
+    meant = lost + figures.rows("validation") + figures.rows("test")
+    if samples >= _ENOUGH_TO_JUDGE and dropped > 0.1 * samples:
+        yield Notice(
+            "warn",
+            "splits",
+            f"{_of(dropped, samples, 'sample')} were dropped as repeats.",
+            "Check that no log is in `ingest.inputs` twice; `dropped.parquet` names each twin.",
+        )
+    elif meant >= _ENOUGH_TO_JUDGE and lost > 0.2 * meant:
+        yield Notice(
+            "warn",
+            "splits",
+            f"Validation and test lost {_of(lost, meant, 'sample')} as repeats, so they lean to rarer questions.",
+            "Read `dropped.parquet`. A higher `split.near_duplicate` takes fewer dialogues for twins.",
+        )
+
+
+def _adversarial(figures: Figures) -> Iterator[Notice]:
+    detected, moved = figures.count("split/detected"), figures.count("split/moved_by_detection")
+    dialogues = figures.count("split/dialogues")
+    if detected > moved and not figures.parameters["ingest.limit"]:
+        yield Notice(
+            "warn",
+            "adversarial",
+            f"Dialect or typos were detected in {_of(detected, dialogues, 'dialogue')}; "
+            f"{detected - moved:,} of these stay in train, validation and test.",
+            "`split.max_detected_share` sets how many are held out.",
+        )
+    elif dialogues >= _ENOUGH_TO_JUDGE and moved > 0.05 * dialogues:
+        yield Notice(
+            "warn",
+            "adversarial",
+            f"Detection alone moved {_of(moved, dialogues, 'dialogue')} to the adversarial split.",
+            "Read the report's examples. Names in `segment.lexicon` are left alone; `adversarial.detect_typos` "
+            "and `adversarial.detect_dialect` turn detection off.",
+        )
+    if seen := figures.count("split/leakage/adversarial_samples_in_train"):
+        yield Notice(
+            "info",
+            "adversarial",
+            f"Train holds the same messages as {counted(seen, 'adversarial sample')}, since those are never dropped.",
+            "To score only the perturbed rows, keep those that have an `adversarial_kind`.",
+        )
+
+
+def _references(figures: Figures) -> Iterator[Notice]:
+    replies, exempt = figures.count("variants/replies"), figures.count("variants/exempt")
+    alone = figures.count("variants/replies_by_count/0")
+    if figures.parameters["variants.count"] and replies >= _ENOUGH_TO_JUDGE and alone > 0.5 * replies:
+        yield Notice(
+            "info",
+            "variants",
+            f"No faithful variant was found for {_of(alone, replies, 'sample')}.",
+            "Your field's synonyms in `variants.thesaurus`, or triples in `variants.knowledge`, give more.",
+        )
+    if exempt + replies >= _ENOUGH_TO_JUDGE and exempt > 0.2 * (exempt + replies):
+        yield Notice(
+            "warn",
+            "variants",
+            f"BLEU says nothing about {_of(exempt, exempt + replies, 'sample')}: the reply is empty, an emoji or a lone 嗯.",
+            "If the replies should have text, check `ingest.text_field` or `ingest.answer_field`.",
+        )

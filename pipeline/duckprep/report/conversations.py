@@ -1,0 +1,82 @@
+"""Puts example runs back together from the splits and the audit files, to be drawn as chat bubbles."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckprep.report.tally import Tally
+from duckprep.schemas import SPLITS
+from duckprep.shards.groups import Row, rows_with
+from duckprep.shards.storage import shard_paths
+
+_LONGEST_RUN = 6
+
+
+@dataclass(frozen=True)
+class Bubble:
+    text: str
+    in_query: bool
+    decision: Row | None  # about it and the message before
+
+
+@dataclass(frozen=True)
+class Conversation:
+    reason: str
+    sample_id: str
+    bubbles: list[Bubble]
+    reply: str
+
+
+def conversations(tally: Tally, splits: Path, audit: Path) -> list[Conversation]:
+    """One answered run for each kind of decision, joins first."""
+    candidates = sorted(tally.examples("merges"), key=lambda item: (not item[0][1], str(item[0][0])))
+    ids = {decision["dialogue_id"] for _, decisions in candidates for decision in decisions}
+    merges = _by_dialogue([audit / "merges.parquet"], ids)
+    unanswered = _by_dialogue([audit / "unanswered.parquet"], ids)
+    files = [path for split in SPLITS for path in shard_paths(splits / split)]
+    samples = _by_dialogue(files, ids, ["dialogue_id", "sample_id", "user_utterances", "reply"])
+
+    shown: dict[str, Conversation] = {}
+    for _, decisions in candidates:
+        for decision in decisions:
+            name = decision["dialogue_id"]
+            found = next(_around(decision, merges[name], unanswered[name], samples[name]), None)
+            if found and found.sample_id not in shown:
+                shown[found.sample_id] = found
+                break
+    return list(shown.values())
+
+
+def _by_dialogue(paths: list[Path], ids: set[str], columns: list[str] | None = None) -> dict[str, list[Row]]:
+    rows = defaultdict(list)
+    for path in paths if ids else ():
+        for row in rows_with(path, "dialogue_id", ids, columns):
+            rows[row["dialogue_id"]].append(row)
+    return rows
+
+
+def _around(
+    decision: Row, merges: list[Row], unanswered: list[Row], samples: list[Row]
+) -> Iterator[Conversation]:
+    """The run that holds the decision, if it is short and its sample was kept."""
+    decisions = {merge["turn"]: merge for merge in merges}
+    start = end = decision["turn"]
+    while start in decisions:
+        start -= 1
+    while end in decisions:
+        end += 1
+    left = {
+        turn: text
+        for unit in unanswered
+        for turn, text in zip(unit["turns"], unit["utterances"], strict=True)
+    }
+    for sample in samples:
+        # A sample is named after the place of its reply.
+        if sample["sample_id"] == f"{decision['dialogue_id']}:{end}" and end - start <= _LONGEST_RUN:
+            query = iter(sample["user_utterances"])
+            bubbles = [
+                Bubble(left[turn] if turn in left else next(query), turn not in left, decisions.get(turn))
+                for turn in range(start, end)
+            ]
+            yield Conversation(decision["reason"], sample["sample_id"], bubbles, sample["reply"])

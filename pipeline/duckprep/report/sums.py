@@ -1,0 +1,54 @@
+"""The three sums that account for every record, message and sample."""
+
+from duckprep.errors import DuckprepError
+from duckprep.report.figures import Figures
+from duckprep.report.tally import Tally
+from duckprep.schemas import SPLITS
+from duckprep.shards.counts import Metrics
+
+
+def add_up(figures: Figures, tally: Tally) -> Metrics:
+    """Totals come from the stage that counted them first; losses and exports are rows found in the files."""
+    count = figures.count
+    in_files, dropped = tally.by("samples"), tally.by("dropped", 1)
+    parts = {
+        "records": {"used": count("ingest/records_used"), "rejected": tally.total("rejects")},
+        "messages": {
+            "in_queries": count("merge/messages_in_queries"),
+            "in_replies": count("merge/messages_in_replies"),
+            "unanswered": tally.total("unanswered"),
+        },
+        "samples": {"exported": tally.total("samples"), "dropped": tally.total("dropped")},
+    }
+    totals = {
+        "records": count("ingest/records"),
+        "messages": count("ingest/messages"),
+        "samples": count("merge/samples"),
+    }
+    # What must be equal: a total, and its parts.
+    equations = [(name, totals[name], parts[name]) for name in parts]
+    equations += [
+        ("dialogues", count("ingest/dialogues"), {f"reached {stage}": count(f"{stage}/dialogues")})
+        for stage in ("merge", "split")
+    ]
+    equations += [
+        (f"{split} rows in the manifest", figures.rows(split), {"in its files": in_files.get(split, 0)})
+        for split in SPLITS
+    ]
+    gaps = [(total - sum(own.values()), _spelled(name, total, own)) for name, total, own in equations]
+    if wrong := [text for gap, text in gaps if gap]:
+        raise DuckprepError(
+            f"The counts do not add up: {'; '.join(wrong)}. If files under data/ were changed by hand, "
+            "`dvc repro --force` makes them again. Otherwise this is a fault in duckprep; please report it."
+        )
+    return {
+        **{name: {"total": totals[name], **parts[name]} for name in parts},
+        "dropped_from": {split: dropped.get(split, 0) for split in SPLITS},
+        "unaccounted": sum(abs(gap) for gap, _ in gaps),
+    }
+
+
+def _spelled(name: str, total: int, parts: dict[str, int]) -> str:
+    return f"{total:,} {name}, but " + " + ".join(
+        f"{n:,} {part.replace('_', ' ')}" for part, n in parts.items()
+    )
