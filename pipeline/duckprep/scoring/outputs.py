@@ -18,15 +18,17 @@ def as_json(results: dict[str, Any]) -> bytes:
     return orjson.dumps(results, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
-def write_page(evaluation: Evaluation, path: Path) -> None:
+def write_page(evaluation: Evaluation, path: str | Path) -> None:
     from duckprep.scoring.page import page
 
+    path = Path(path)
     with writing(path):
         path.write_text(page(evaluation.results), encoding="utf-8")
 
 
-def write_folder(evaluation: Evaluation, folder: Path) -> None:
+def write_folder(evaluation: Evaluation, folder: str | Path) -> None:
     """Adds four files to the folder, and leaves whatever else is in it."""
+    folder = Path(folder)
     write_page(evaluation, folder / "index.html")
     with writing(folder):
         (folder / "scores.json").write_bytes(as_json(evaluation.results))

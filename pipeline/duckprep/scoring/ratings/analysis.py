@@ -20,11 +20,11 @@ _CANDIDATES = [step / 100 for step in range(1, 51)]
 _RESAMPLES = 1000
 
 
-def read_ratings(key: Path, sheets: Sequence[Path]) -> dict[str, Any]:
+def read_ratings(key: str | Path, sheets: Sequence[str | Path]) -> dict[str, Any]:
     """`sheets` holds one filled copy for each rater. Metrics are correlated with each item's mean rating."""
     from duckprep.scoring.ratings import agreement
 
-    exported, raters = read_key(key), name_systems(sheets)
+    exported, raters = read_key(Path(key)), name_systems([Path(sheet) for sheet in sheets])
     if not raters:
         raise DuckprepError("Name at least one filled sheet.")
     codes = [item["item"] for item in exported["items"]]

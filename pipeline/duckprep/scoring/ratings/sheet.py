@@ -18,20 +18,21 @@ from duckprep.scoring.outputs import as_json, writing
 KEY_FORMAT = 1
 SCALE = range(1, 6)
 # Each column's heading and width.
-_COLUMNS = {"item": 13, "conversation": 64, "reply": 48, "rating": 9, "comment": 28}
+_COLUMNS = {"item": 15, "conversation": 64, "reply": 48, "rating": 9, "comment": 28}
 _GUIDE = Path(__file__).parents[1] / "data" / "rating-guide.txt"
 _SPEAKERS = {"system": "系统", "user": "用户", "assistant": "助手"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _CELL_CHARACTERS = 16_000  # Excel's limit is 32,767 UTF-16 units
-_LINE_POINTS, _ROW_POINTS = 15, 409
+_LINE_POINTS, _ROW_POINTS = 17, 409
 
 
 def key_path(sheet: Path) -> Path:
     return sheet.with_suffix(".key.json")
 
 
-def export_sheet(evaluation: Evaluation, sheet: Path, samples: int = 100) -> int:
+def export_sheet(evaluation: Evaluation, sheet: str | Path, samples: int = 100) -> int:
     """Writes every system's replies to random samples, shuffled and unnamed. Returns how many to rate."""
+    sheet = Path(sheet)
     if sheet.suffix.lower() not in (".xlsx", ".csv"):
         raise DuckprepError(f"{sheet}: a sheet's name ends in .xlsx or .csv.")
     if samples < 1:
@@ -105,7 +106,7 @@ def _conversation(sample: dict[str, Any]) -> str:
 
 def _write_workbook(path: Path, rows: list[list[Any]]) -> None:
     from openpyxl import Workbook
-    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
     from openpyxl.worksheet.datavalidation import DataValidation
 
     book = Workbook()
@@ -115,6 +116,7 @@ def _write_workbook(path: Path, rows: list[list[Any]]) -> None:
         for column, text in enumerate(row, 1):
             cell = sheet.cell(number, column, text and _NOT_IN_XML.sub(" ", text))
             cell.alignment = Alignment(wrap_text=True, vertical="top")
+            cell.border = Border(bottom=Side("thin", color="BBBBBB"))
             if text:
                 # Stored as text, and marked so that it stays text when someone edits the cell.
                 cell.data_type, cell.quotePrefix = "s", True
@@ -122,7 +124,7 @@ def _write_workbook(path: Path, rows: list[list[Any]]) -> None:
         sheet.row_dimensions[number].height = min(_LINE_POINTS * lines + 6, _ROW_POINTS)
         sheet.cell(number, 4).fill = PatternFill("solid", fgColor="FFF5D9")
     for cell, width in zip(sheet[1], _COLUMNS.values(), strict=True):
-        cell.font = Font(bold=True)
+        cell.font = Font(cell.font.name, cell.font.size, bold=True)
         sheet.column_dimensions[cell.column_letter].width = width
     choices = DataValidation(type="list", formula1=f'"{",".join(map(str, SCALE))}"', showErrorMessage=True)
     choices.promptTitle, choices.prompt, choices.showInputMessage = (

@@ -28,7 +28,7 @@ def _lines(results: dict[str, Any]) -> Iterator[str]:
     rows = [["", "Spearman", "p", "replies"]]
     for name, found in results["correlations"].items():
         rows.append(
-            [LABELS[name].title, _figure(found["spearman"]), _figure(found["p_value"]), str(found["items"])]
+            [LABELS[name].title, _figure(found["spearman"]), _p_value(found["p_value"]), str(found["items"])]
         )
     yield from table(rows, "<>")
     yield ""
@@ -64,3 +64,7 @@ def _advice(search: dict[str, Any] | None) -> str:
 
 def _figure(value: float | None) -> str:
     return "–" if value is None else f"{value:z.3f}"
+
+
+def _p_value(value: float | None) -> str:
+    return "<0.001" if value is not None and value < 0.001 else _figure(value)
