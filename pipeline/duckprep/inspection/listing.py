@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import Any
 
-from duckprep.text.visible import visible
+from duckprep.text.visible import start_to_show, visible
 
 _SHOWN = 60
 _MOST_INPUTS = 10
@@ -45,7 +44,7 @@ def _causes(changes: dict[str, Any]) -> Iterator[str]:
     elif changes["same_rows"]:
         yield "So are the parameters, models and inputs."
     else:
-        yield "The parameters, models and inputs are the same. A file that a parameter names may have changed."
+        yield "Parameters, models and inputs are the same. A file that a parameter names may have changed."
 
 
 def _by_split(changes: dict[str, Any]) -> Iterator[str]:
@@ -71,7 +70,7 @@ def _examples(changes: dict[str, Any], kind: str) -> Iterator[str]:
         splits = " → ".join(dict.fromkeys(filter(None, (example["old_split"], example["new_split"]))))
         yield f"  {example['sample_id']}  {splits}"
         if kind != "changed":
-            yield f"    {visible(example['query'] or '', _SHOWN)}  →  {visible(example['reply'] or '', _SHOWN)}"
+            yield "    " + "  →  ".join(visible(example[side] or "", _SHOWN) for side in ("query", "reply"))
             continue
         for name, values in example["columns"].items():
             old, new = _from_where_they_part(_json(values["old"]), _json(values["new"]))
@@ -79,8 +78,7 @@ def _examples(changes: dict[str, Any], kind: str) -> Iterator[str]:
 
 
 def _from_where_they_part(old: str, new: str) -> list[str]:
-    """Long values are cut so that their first difference shows."""
-    start = max(0, len(commonprefix([old, new])) - _SHOWN // 3) if max(len(old), len(new)) > _SHOWN else 0
+    start = start_to_show(old, new, _SHOWN)
     return ["…" * bool(start) + visible(text[start:], _SHOWN) for text in (old, new)]
 
 

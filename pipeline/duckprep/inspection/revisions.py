@@ -51,5 +51,6 @@ def _fetch(project: Path, revision: str, target: Path) -> None:
         ) from None
     except (DvcException, FileNotFoundError) as error:
         raise DuckprepError(
-            f"the splits of {revision} are not in DVC's cache or its remote ({error}). Try `dvc fetch --all-commits`."
+            f"the splits of {revision} are not in DVC's cache or its remote ({error}). "
+            "Try `dvc fetch --all-commits`."
         ) from None

@@ -83,7 +83,7 @@ def _pairing(trace: Row) -> Iterator[str]:
     run_start: list[int] = []
     for _, run in groupby(trace["turns"], lambda turn: turn["role"]):
         run_start += [len(run_start)] * len(list(run))
-    passed_over = defaultdict(list)
+    passed_over: dict[int, list[int]] = defaultdict(list)
     lines = []
     for unit in trace["unanswered"]:
         passed_over[run_start[unit["turns"][0]]] += unit["turns"]

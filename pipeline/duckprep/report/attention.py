@@ -79,10 +79,11 @@ def _rejects(figures: Figures) -> Iterator[Notice]:
     # These stand for any number of dialogues, though each counts as one record.
     for reason in (*HARMLESS, Reason.UNREADABLE, Reason.CUT_SHORT):
         if count := reasons.pop(reason, 0):
+            fate = "read only in part" if reason is Reason.CUT_SHORT else "skipped"
             yield Notice(
                 "info" if reason is Reason.EMPTY_FILE else "warn",
                 "ingest",
-                f"{counted(count, 'file')} could not be used{' in full' * (reason is Reason.CUT_SHORT)}: {reason.phrase}.",
+                f"{counted(count, 'file')} {fate}: {reason.phrase}.",
                 f"`rejects.parquet` names {'it' if count == 1 else 'them'}. {reason.advice}".strip(),
             )
     if reasons:
@@ -106,7 +107,7 @@ def _assumptions(figures: Figures) -> Iterator[Notice]:
             yield Notice(
                 "warn",
                 "ingest",
-                f"The logs leave something open, and ingest assumed “{key.replace('_', ' ')}” ({counted(count, 'time')}).",
+                f"Ingest had to assume “{key.replace('_', ' ')}” ({counted(count, 'time')}).",
                 f"Check a dialogue with `duckprep explain`. If that is wrong, set {override}.",
             )
     if repeated := figures.count("ingest/repeated_ids"):
@@ -134,7 +135,7 @@ def _times(figures: Figures) -> Iterator[Notice]:
         yield Notice(
             "warn" if missing > 0.2 * gaps else "info",
             "merge",
-            f"Times are missing for {_of(missing, gaps, 'gap')} between a user's messages, so meaning alone decided.",
+            f"Times are missing for {_of(missing, gaps, 'gap')}, so meaning alone decided what to merge.",
             "If the logs have times under an unusual name, set `ingest.time_field`.",
         )
     if backwards:
@@ -151,13 +152,13 @@ def _times(figures: Figures) -> Iterator[Notice]:
             "warn",
             "merge",
             f"Times are too coarse for the {limit:,} ms rule: {_of(coarse, timed, 'gap')} are whole seconds.",
-            "Raise `merge.max_gap_ms` well above the clock's step, say to 3000, or export times in milliseconds.",
+            "Raise `merge.max_gap_ms` well above the clock's step, say to 3000, or export finer times.",
         )
     elif timed >= _ENOUGH_GAPS and (cut := figures.count("report/gaps_that_cut")) > 0.8 * timed:
         yield Notice(
             "warn",
             "merge",
-            f"Little can merge: {_of(cut, timed, 'gap')} between a user's messages are {limit:,} ms or longer.",
+            f"Little can merge: {_of(cut, timed, 'gap')} are {limit:,} ms or longer.",
             "Choose a larger `merge.max_gap_ms` from the report's histogram of gaps.",
         )
 
@@ -169,7 +170,7 @@ def _unanswered(figures: Figures) -> Iterator[Notice]:
             "warn",
             "merge",
             f"{_of(unanswered, messages, 'message')} are in no sample's query or reply.",
-            "See the reasons in `unanswered.parquet`. A lower `merge.similarity` or a larger `merge.max_gap_ms` "
+            "`unanswered.parquet` says why. A lower `merge.similarity` or a larger `merge.max_gap_ms` "
             "joins more; if the agent mostly speaks first, check `ingest.user_roles`.",
         )
 
@@ -221,7 +222,7 @@ def _drops(figures: Figures) -> Iterator[Notice]:
         yield Notice(
             "warn",
             "splits",
-            f"Validation and test lost {_of(lost, meant, 'sample')} as repeats, so they lean to rarer questions.",
+            f"Validation and test lost {_of(lost, meant, 'sample')} as repeats, so rare ones weigh more.",
             "Read `dropped.parquet`. A higher `split.near_duplicate` takes fewer dialogues for twins.",
         )
 
@@ -242,14 +243,14 @@ def _adversarial(figures: Figures) -> Iterator[Notice]:
             "warn",
             "adversarial",
             f"Detection alone moved {_of(moved, dialogues, 'dialogue')} to the adversarial split.",
-            "Read the report's examples. Names in `segment.lexicon` are left alone; `adversarial.detect_typos` "
-            "and `adversarial.detect_dialect` turn detection off.",
+            "Check the report's examples. Words in `segment.lexicon` are left alone; "
+            "`adversarial.detect_typos` and `adversarial.detect_dialect` turn detection off.",
         )
     if seen := figures.count("split/leakage/adversarial_samples_in_train"):
         yield Notice(
             "info",
             "adversarial",
-            f"Train holds the same messages as {counted(seen, 'adversarial sample')}, since those are never dropped.",
+            f"Train holds the messages of {counted(seen, 'adversarial sample')}; those are never dropped.",
             "To score only the perturbed rows, keep those that have an `adversarial_kind`.",
         )
 
@@ -268,6 +269,7 @@ def _references(figures: Figures) -> Iterator[Notice]:
         yield Notice(
             "warn",
             "variants",
-            f"BLEU says nothing about {_of(exempt, exempt + replies, 'sample')}: the reply is empty, an emoji or a lone 嗯.",
+            f"BLEU says nothing about {_of(exempt, exempt + replies, 'sample')}: "
+            "the reply is empty, an emoji or a lone 嗯.",
             "If the replies should have text, check `ingest.text_field` or `ingest.answer_field`.",
         )

@@ -4,6 +4,7 @@ import csv
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def read_histogram(path: Path, threshold: float, end: float, spell: Callable[[fl
         _, *rows = csv.reader(file)
     edges, counts = [float(edge) for edge, _ in rows], [int(pairs) for _, pairs in rows]
     ticks = _ticks(max(counts, default=0))
-    spans = [f"{spell(low)} to {spell(high)}" for low, high in zip(edges, edges[1:], strict=False)]
+    spans = [f"{spell(low)} to {spell(high)}" for low, high in pairwise(edges)]
     spans.append(f"{spell(edges[-1])} and more")
     bars = [
         Bar(spell(edge), span, pairs, pairs / ticks[-1])

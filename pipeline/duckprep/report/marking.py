@@ -1,20 +1,17 @@
 """Shows where one text differs from another."""
 
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
-from duckprep.text.visible import visible
+from duckprep.text.visible import start_to_show, visible
 
 _SHOWN = 120
 
 
 def marked(text: str, other: str | None) -> list[tuple[str, bool]]:
-    """`text` in pieces, each with whether `other` lacks it. Long texts are cut around their first difference."""
+    """`text` in pieces, each with whether `other` lacks it. A long one is cut around the difference."""
     if other is None:
         return [(visible(text, _SHOWN), False)]
-    start = (
-        max(0, len(commonprefix([text, other])) - _SHOWN // 3) if max(len(text), len(other)) > _SHOWN else 0
-    )
+    start = start_to_show(text, other, _SHOWN)
     own, theirs = text[start : start + _SHOWN], other[start : start + _SHOWN]
     pieces = [
         (visible(own[low:high]), kind != "equal")

@@ -13,6 +13,7 @@ from duckprep.report.conversations import conversations
 from duckprep.report.figures import STAGES, Figures
 from duckprep.report.histograms import read_histogram
 from duckprep.report.marking import marked
+from duckprep.report.summary import headline
 from duckprep.report.survey import FACETS
 from duckprep.report.tally import Key, Tally
 from duckprep.schemas import SPLITS
@@ -36,6 +37,7 @@ def build_page(figures: Figures, tally: Tally, splits: Path, audit: Path, plots:
     return render(
         "duckprep.report",
         "report.html",
+        headline=headline(figures),
         manifest=figures.manifest,
         parameters=parameters,
         count=figures.count,
@@ -47,7 +49,7 @@ def build_page(figures: Figures, tally: Tally, splits: Path, audit: Path, plots:
         edits=examples("edits", "after", 2),
         unanswered=examples("unanswered", "text", 2),
         dropped=examples("dropped", "query", 2),
-        findings=examples("findings", "text", 2),
+        findings=examples("findings", "text", 5),
         variants=_in_turn(examples("variants", "reply", _VARIANTS_SHOWN))[:_VARIANTS_SHOWN],
         conversations=conversations(tally, splits, audit) if quotes else [],
         gaps=read_histogram(plots / "gap_ms.csv", parameters["merge.max_gap_ms"], 120_000, _duration),
@@ -77,13 +79,13 @@ def _in_turn(groups: dict[Key, list[Row]]) -> list[Row]:
 
 
 def _facet(tally: Tally, facet: str) -> list[dict[str, Any]]:
-    """The commonest values, each with its samples by split; the rest are one row, as are those with no value."""
+    """The commonest values with their samples by split, then a row for the rest and one for no value."""
     counts = tally.counts[facet]
     values = [value for value in tally.by(facet) if value is not None]
     if not values:
         return []
     values = sorted(values, key=lambda value: value if isinstance(value, int) else 0)[:_FACET_ROWS]
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"value": value, "label": "not given", "by_split": [counts[value, split] for split in SPLITS]}
         for value in [*values, None]
     ]

@@ -25,12 +25,13 @@ def describe(figures: Figures, splits: Path, audit: Path, page: Path) -> str:
     return "\n" + "\n\n".join(filter(None, map("\n".join, parts)))
 
 
+def headline(figures: Figures) -> str:
+    dialogues, files = (counted(figures.count(f"ingest/{noun}s"), noun) for noun in ("dialogue", "file"))
+    return f"{dialogues} from {files} gave {counted(figures.count('report/samples/exported'), 'sample')}."
+
+
 def _counts(figures: Figures) -> Iterator[str]:
-    count = figures.count
-    yield (
-        f"{'TRIAL: ' * bool(figures.parameters['ingest.limit'])}{counted(count('ingest/dialogues'), 'dialogue')} "
-        f"from {counted(count('ingest/files'), 'file')} gave {counted(count('report/samples/exported'), 'sample')}."
-    )
+    yield "TRIAL: " * bool(figures.parameters["ingest.limit"]) + headline(figures)
     for name, split in figures.manifest["splits"].items():
         yield f"  {name:<12}{split['samples']:>10,}"
 

@@ -4,6 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -49,9 +50,9 @@ class Tally:
         for name, examples in other._ranked.items():
             self._add_examples(name, examples)
 
-    def by(self, topic: str, part: int = 0) -> dict[object, int]:
+    def by(self, topic: str, part: int = 0) -> dict[Any, int]:
         """The counts by one part of the key, largest first."""
-        totals: Counter[object] = Counter()
+        totals: Counter[Any] = Counter()
         for key, count in self.counts[topic].items():
             totals[key[part]] += count
         return dict(totals.most_common())

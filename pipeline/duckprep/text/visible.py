@@ -1,6 +1,7 @@
 """Users' text on one line, with what cannot be seen spelled out. It cannot steer a terminal."""
 
 import re
+from itertools import takewhile
 
 # Controls, line separators, the marks that turn text around, the BOM and lone surrogates.
 _UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
@@ -11,3 +12,11 @@ def visible(text: str, length: int | None = None) -> str:
     if length is not None and len(text) > length:
         text = text[:length] + "…"
     return _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\n", "⏎"))
+
+
+def start_to_show(one: str, other: str, length: int) -> int:
+    """From where `length` characters of two texts show their first difference."""
+    if max(len(one), len(other)) <= length:
+        return 0
+    same = sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
+    return max(0, same - length // 3)
