@@ -103,7 +103,7 @@ def test_rare_scenes_are_pooled(tmp_path):
 
 
 def test_text_output_warns_of_short_replies(splits, lines, command):
-    printed = command("score", splits / "test", lines(["好", "好", "", "\x1b[2J"]), "--slices")
+    printed = command("score", splits / "test", lines(["好", "好", "", "嗯"]), "--slices")
     for part in (
         "4 rows",
         "ROUGE-L",

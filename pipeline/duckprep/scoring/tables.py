@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -108,7 +107,7 @@ def _workbook(path: Path) -> list[Iterator[tuple[int, Sequence[Any]]]]:
 
     try:
         book = openpyxl.load_workbook(path, data_only=True)
-    except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
+    except Exception as error:  # A damaged workbook raises whatever its zip and XML parsers do.
         raise DuckprepError(f"{path}: cannot be read as an Excel workbook ({error}).") from None
     return [enumerate(sheet.iter_rows(values_only=True), 1) for sheet in book.worksheets]
 

@@ -1,6 +1,5 @@
 """Results as text for a terminal."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,8 +7,7 @@ from typing import Any
 from duckprep.scoring.comparison import is_significant
 from duckprep.scoring.labels import LABELS, factor_names, figure, shown, sides, span
 from duckprep.scoring.slices import METRICS
-
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+from duckprep.text.visible import visible
 
 
 def describe(results: dict[str, Any], slices: bool = False) -> str:
@@ -19,8 +17,7 @@ def describe(results: dict[str, Any], slices: bool = False) -> str:
 
 
 def printable(lines: Iterator[str]) -> str:
-    """Chat text cannot steer the terminal."""
-    return "\n".join(_CONTROLS.sub(" ", line).rstrip() for line in lines).rstrip()
+    return "\n".join(visible(line).rstrip() for line in lines).rstrip()
 
 
 def table(rows: Sequence[Sequence[str]], align: str) -> Iterator[str]:
@@ -113,8 +110,10 @@ def _slices(system: str, own: dict[str, Any]) -> Iterator[str]:
     everything = {"all": [{**own, **own["scores"], "value": "", "rows": None}]}
     for dimension, parts in (everything | own["slices"]).items():
         for at, part in enumerate(parts):
-            words = [missed["ngram"][:20] for missed in part["missed"] if missed["order"] == 1]
+            words = [visible(missed["ngram"], 20) for missed in part["missed"] if missed["order"] == 1]
             size = "" if part["rows"] is None else f"{part['rows']:,}"
             scores = (figure(part[metric], metric) for metric in metrics)
-            rows.append([dimension * (at == 0), part["value"][:30], size, *scores, " ".join(words[:5])])
+            rows.append(
+                [dimension * (at == 0), visible(part["value"], 30), size, *scores, " ".join(words[:5])]
+            )
     return table(rows, "<<>" + ">" * len(metrics) + "<")
