@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -6,7 +8,12 @@ from hypothesis import HealthCheck, settings
 from duckprep.shards.local import LocalEngine
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -21,3 +28,13 @@ def private_results_cache(tmp_path_factory):
 def engine():
     with LocalEngine(workers=1) as engine:
         yield engine
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory, private_results_cache):
+    """A finished `duckprep run` on the sample. Tests that change a project work on a copy."""
+    folder = tmp_path_factory.mktemp("projects") / "聊天 记录"
+    command = [sys.executable, "-m", "duckprep", "run", "-o", folder]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return folder

@@ -23,8 +23,8 @@ sys.path.insert(0, str(ROOT / "tests/benchmarks"))
 import corpora  # noqa: E402
 
 # The threshold lets this share of unrelated pairs join when they are typed without punctuation.
-FALSE_JOINS = 0.02
-PAIRS_A_SOURCE = 30_000
+FALSE_JOINS = 0.015
+SHORT_PAIRS = 30_000
 
 
 def content(texts: list[str]) -> list[str]:
@@ -36,39 +36,40 @@ def content(texts: list[str]) -> list[str]:
     ]
 
 
+def own_lines(*paths: Path) -> list[str]:
+    lines = (line for path in paths for line in path.read_text("utf-8").splitlines())
+    return [line.replace(" ", "") for line in lines if not line.startswith("#")]
+
+
 def sources(root: str) -> list[tuple[list[str], float]]:
     """Texts of each source, and the weight of its pieces."""
-    own = sorted((ROOT / "training/segmenter/sentences").glob("*.txt"))
+    here = Path(__file__).parent
     requests = [dialogue[::2] for dialogue in corpora.crosswoz(root, corpora.BUILD)]
+    subtitles = corpora.distinct(corpora.cped(root, corpora.BUILD))
     return [
-        (corpora.distinct(requests), 2.0),
-        (corpora.distinct(corpora.kdconv(root, corpora.BUILD)), 0.5),
-        ([question for question, _ in corpora.medical(root)[:2000]], 0.2),
-        (
-            [
-                text.replace(" ", "，")
-                for text in corpora.distinct(corpora.cped(root, corpora.BUILD))
-                if len(text) > 7
-            ],
-            0.5,
-        ),
-        ([line.replace(" ", "") for path in own for line in path.read_text("utf-8").splitlines()], 1.0),
+        (corpora.distinct(requests), 1.0),
+        (corpora.distinct(corpora.kdconv(root, corpora.BUILD)), 0.3),
+        ([question for question, _ in corpora.medical(root)[:2000]], 0.05),
+        ([text.replace(" ", "，") for text in subtitles if len(text) > 7], 0.2),
+        (own_lines(*sorted((ROOT / "training/segmenter/sentences").glob("*.txt"))), 0.5),
+        (own_lines(here / "whole.txt", here / "pieces.txt"), 2.0),
     ]
 
 
 def pieces(texts: list[str], rng: random.Random) -> list[tuple[str, str]]:
     pairs = []
     for text in texts:
-        clauses = [clause for clause in re.split("[，。？！；,?!]", text) if clause]
+        clauses = [clause for clause in re.split("[，。？！；,?!|]", text) if clause]
         for left, right in pairwise(content(clauses) if len(clauses) > 1 else []):
-            # Some users do type the mark that follows a piece.
-            mark = text[text.find(left) + len(left)] if rng.random() < 0.08 else ""
+            # Some users do type the comma that follows a piece.
+            mark = "，" if rng.random() < 0.05 else rng.choice("。？！") if rng.random() < 0.01 else ""
             pairs.append((left + mark, right))
     return pairs
 
 
 def wholes(texts: list[str]) -> list[str]:
     """Short messages count double, since they are the ones that look like pieces."""
+    texts = [text for text in texts if "|" not in text]
     return content(
         [text for text in texts if 5 <= len(text) <= 40] + [text for text in texts if 5 <= len(text) <= 14]
     )
@@ -101,7 +102,7 @@ def main(root: str) -> None:
     pairs, labels, importance = [], [], []
     for source, cut, own, weight in zip(texts, cuts, everyone, weights, strict=True):
         joined = pieces(source[cut:], rng)
-        apart = unrelated(own, everyone, min(PAIRS_A_SOURCE, 4 * len(own)), rng)
+        apart = unrelated(own, everyone, SHORT_PAIRS if own is everyone[-1] else 2 * len(own), rng)
         pairs += joined + apart
         labels += [1] * len(joined) + [0] * len(apart)
         importance += [weight] * len(joined) + [0.3] * len(apart)
@@ -109,6 +110,8 @@ def main(root: str) -> None:
     table = model.fit(matrix(pairs), labels, sample_weight=importance).coef_[0]
 
     held_out = [wholes(source[:cut]) for source, cut in zip(texts, cuts, strict=True)]
+    # Short plain sentences are the hardest to tell from pieces, so they weigh most here.
+    held_out += held_out[-1:] * len(held_out)
     bare = [
         (left.rstrip("。？！?!.…"), right)
         for own in held_out

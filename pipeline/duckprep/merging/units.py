@@ -1,7 +1,7 @@
 """Cuts runs of user messages into bursts, and clusters bursts into units."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -58,7 +58,7 @@ def find_units(
     reason = np.full(size, UNLIKE, object)
     cut = gap_ms >= params.max_gap_ms
     reason[cut] = GAP
-    opens_burst = opens_run | (cut & (gap_ms >= 0))
+    opens_burst = opens_run | cut
     kind = kinds(texts)
     links = _Links(size)
     if params.attach_fragments:
@@ -81,11 +81,11 @@ def _attachments(texts: pa.StringArray, kind: np.ndarray, opens: np.ndarray) -> 
     across = []
     starts = np.flatnonzero(opens).tolist()
     fillers, closers = filler.tolist(), (kind == Kind.CLOSER).tolist()
-    for start, end in zip(starts, [*starts[1:], size], strict=False):
+    for start, end in pairwise([*starts, size]):
         content = [place for place in range(start, end) if not fillers[place]]
         by_filler[start + 1 : end] = True
         # Fillers between two messages go to one side or the other, and never bridge two topics.
-        for before, after in zip(content, content[1:], strict=False):
+        for before, after in pairwise(content):
             parting = next(place for place in range(before + 1, after + 1) if not closers[place])
             by_filler[parting] = False
             across.append((before, parting, after))
@@ -117,7 +117,7 @@ def _link_similar(
 
     small: list[tuple[int, int]] = []
     starts = np.flatnonzero(opens).tolist()
-    for start, end in zip(starts, [*starts[1:], len(texts)], strict=False):
+    for start, end in pairwise([*starts, len(texts)]):
         roots = {place: links.root(place) for place in range(start, end)}
         if end - start <= _SMALL_BURST:
             small.extend((i, j) for i, j in combinations(roots, 2) if roots[i] != roots[j])

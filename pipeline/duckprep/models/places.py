@@ -16,3 +16,7 @@ def converted_models() -> Path:
 
 def results() -> Path:
     return Path(os.environ.get("DUCKPREP_RESULTS_DIR") or _cache() / "results")
+
+
+def ray_home() -> Path:
+    return _cache() / "ray-home"

@@ -3,17 +3,22 @@
 import logging
 import os
 import pickle
+import secrets
+import site
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from duckprep.cores import use_threads
 from duckprep.errors import DuckprepError
+from duckprep.models import places
 from duckprep.shards.engine import Engine, Result, Task
 
 
 class RayEngine(Engine):
-    """Joins the cluster that RAY_ADDRESS or `ray start` names, or else starts one on this machine."""
+    """Joins the cluster that RAY_ADDRESS names, or else starts one of its own on this machine."""
 
     def __init__(self, workers: int | None = None) -> None:
         self._workers = workers
@@ -52,7 +57,13 @@ class RayEngine(Engine):
 
     def _connect(self) -> Any:
         if self._ray is None:
+            address = os.environ.get("RAY_ADDRESS") or "local"
             os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+            if address == "local":
+                # Despite its name, on any system this keeps Ray's ports to the loopback address.
+                os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+                # Ray would keep its token in the lent home, where the workers do not look.
+                os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
             try:
                 import ray.data
             except ImportError:
@@ -60,9 +71,16 @@ class RayEngine(Engine):
                     "engine is ray, but Ray is missing. Install duckprep's `ray` extra."
                 ) from None
             try:
-                ray.init(include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
+                with without_cloud_probe() if address == "local" else nullcontext({}) as variables:
+                    ray.init(
+                        address,
+                        include_dashboard=False,
+                        log_to_driver=False,
+                        logging_level=logging.ERROR,
+                        runtime_env={"env_vars": variables},
+                    )
             except ConnectionError as error:
-                raise DuckprepError(f"Cannot reach the Ray cluster: {error}") from None
+                raise DuckprepError(f"Cannot reach the Ray cluster at {address}: {error}") from None
             logging.getLogger("ray.data").setLevel(logging.ERROR)
             ray.data.DataContext.get_current().enable_progress_bars = False
             self._ray = ray
@@ -85,3 +103,22 @@ def _run(call: bytes, project: str, row: dict[str, Any]) -> dict[str, Any]:
         # Handed back as a value, so that the user sees the message and not Ray's traceback.
         result = error
     return {"index": row["index"], "result": pickle.dumps(result)}
+
+
+@contextmanager
+def without_cloud_probe() -> Iterator[dict[str, str]]:
+    """For starting a head node. Gives the variables that its workers need to be at home again.
+
+    Even with usage statistics off, a head asks the clouds' metadata addresses where it is running, unless
+    its home folder holds a cluster configuration. So it is lent a home that does.
+    """
+    home = places.ray_home()
+    home.mkdir(parents=True, exist_ok=True)
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    variable = "USERPROFILE" if os.name == "nt" else "HOME"
+    real = {variable: str(Path.home())}
+    os.environ.update({variable: str(home), "PYTHONUSERBASE": site.getuserbase()})
+    try:
+        yield real
+    finally:
+        os.environ.update(real)

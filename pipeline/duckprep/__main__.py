@@ -1,0 +1,6 @@
+"""`python -m duckprep`."""
+
+from duckprep.cli.main import main
+
+if __name__ == "__main__":
+    main()
