@@ -36,7 +36,7 @@ class _Builder:
         self._records = np.arange(len(self._entries))
         self._owners = np.repeat(self._records, np.diff(self._bounds))
         self._refusals: dict[int, Refusal] = {}
-        # The record, the message (counted over all records; None for the dialogue's own fields), and the edit.
+        # The record, the message in it (None for the dialogue's own fields), and the edit.
         self._edits: list[tuple[int, int | None, str, str, str | None, str | None]] = []
         first = 0
         for draft in drafts:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pyarrow as pa
 
-from duckprep.ingest.reading.names import Side, is_placeholder
+from duckprep.ingest.reading.names import Side
 from duckprep.ingest.reasons import Reason, Refusal, seen
 from duckprep.params.ingest import IngestParams
 
@@ -67,7 +67,7 @@ def _settle_file(
     casts = {
         at: [name for name in dict.fromkeys(speakers[span]) if name is not None] for at, span in spans.items()
     }
-    appearances = Counter(name for cast in casts.values() for name in cast)
+    regulars = _regulars(list(casts.values()))
     settled: dict[str, Counter[Side]] = defaultdict(Counter)
     overall: Counter[Side] = Counter()
     refusals = {}
@@ -81,7 +81,7 @@ def _settle_file(
         chosen, how = _told(cast, known, params), ""
         if not chosen and params.unknown_speakers == "auto" and is_usual:
             chosen, how = _inferred(
-                cast, known, Side.CODED in present, appearances, settled.get(cast[0]) or overall
+                cast, known, Side.CODED in present, regulars, settled.get(cast[0]) or overall
             )
         if not chosen:
             refusals[at] = Refusal(Reason.UNKNOWN_SPEAKER, seen("speakers", cast))
@@ -113,15 +113,24 @@ def _told(cast: list[str], known: list[Side], params: IngestParams) -> list[Side
 
 
 def _inferred(
-    cast: list[str], known: list[Side], coded: bool, appearances: Counter[str], elsewhere: Counter[Side]
+    cast: list[str], known: list[Side], coded: bool, regulars: Counter[str] | None, elsewhere: Counter[Side]
 ) -> tuple[list[Side] | None, str]:
-    if len(known) == 1 and len(cast) == 1:
-        return [_OTHER[known[0]]], "other_speaker_is_other_side"
+    """A code such as 0 or `op` says nothing by its place; between people, the one who opens is asking."""
+    if len(known) == 1 and (len(cast) == 1 or not coded):
+        return [_OTHER[known[0]]] * len(cast), "other_speaker_is_other_side"
     if not known and len(cast) == 1 and elsewhere:
         return [max(_OTHER, key=elsewhere.__getitem__)], "other_speaker_is_other_side"
-    if known or coded or len(cast) != 2:
+    if known or coded or len(cast) == 1:
         return None, ""
-    first, second = (appearances[name] for name in cast)
-    if first >= 3 * second and not any(map(is_placeholder, cast)):
-        return [Side.ASSISTANT, Side.USER], "recurring_speaker_is_agent"
-    return [Side.USER, Side.ASSISTANT], "first_speaker_is_user"
+    if regulars:
+        user = min(cast, key=regulars.__getitem__)
+        return [Side.USER if name == user else Side.ASSISTANT for name in cast], "recurring_speaker_is_agent"
+    return [Side.USER] + [Side.ASSISTANT] * (len(cast) - 1), "first_speaker_is_user"
+
+
+def _regulars(casts: list[list[str]]) -> Counter[str] | None:
+    """How often each name appears, if nearly every dialogue sets a regular against someone who is rarely seen."""
+    appearances = Counter(name for cast in casts for name in cast)
+    seen_in = [sorted(appearances[name] for name in cast) for cast in casts if len(cast) > 1]
+    lopsided = sum(counts[-1] >= 2 * counts[0] for counts in seen_in)
+    return appearances if lopsided >= 0.9 * len(seen_in) else None

@@ -1,8 +1,10 @@
 """From the counts of a run: its metrics, its warnings, and whether it has failed."""
 
 import logging
+import tomllib
 from collections import Counter
 from collections.abc import Callable
+from importlib.resources import files
 from typing import Any
 
 from duckprep.errors import DuckprepError
@@ -19,24 +21,6 @@ _GROUPS = ("rejects_by_reason", "files_skipped", "edits", "encodings", "formats"
 _TIMES = ("present", "missing", "coarse", "backwards", "unreadable")
 # One bad line among the dozen of a trial says little.
 _TRIAL_RECORDS = 200
-_NAME_THEM = "If that is wrong, set ingest.user_roles or ingest.assistant_roles."
-_ASSUMED = {
-    "turns_alternate": "{:,} dialogues name no roles: the two sides were taken to alternate, the user first. "
-    "If the agent speaks first, set ingest.unknown_speakers=first_is_assistant.",
-    "first_speaker_is_user": f"In {{:,}} dialogues between two named speakers the first was taken as the user. {_NAME_THEM}",
-    "recurring_speaker_is_agent": f"In {{:,}} dialogues the speaker who recurs in many was taken as the agent. {_NAME_THEM}",
-    "other_speaker_is_other_side": f"In {{:,}} dialogues only one side is known, and the other speaker was taken as the other side. {_NAME_THEM}",
-    "system_is_agent": f"In {{:,}} dialogues `system` answers the user, and was taken as the agent. {_NAME_THEM}",
-    "sender_is_agent": "The log's own account (is_sender and the like) was taken as the agent. "
-    "If it is the user, set ingest.user_roles=[1].",
-    "file_is_one_conversation": "{:,} files have rows with no conversation id, and each was taken as one "
-    "conversation. If that is wrong, set ingest.id_field or ingest.max_idle_minutes.",
-    "columns": "{:,} tables have no known header, so their columns were told from their content. "
-    "If that is wrong, set ingest.columns, or the ingest.*_field parameters.",
-    "offsets_in_ms": "Small numbers as times were taken as milliseconds. If that is wrong, set ingest.time_unit=s.",
-    "offsets_in_s": "Small numbers as times were taken as seconds. If that is wrong, set ingest.time_unit=ms.",
-    "cut_into_words": "{:,} messages came cut into words, and were joined up again.",
-}
 
 
 def metrics(counts: Counter[str]) -> dict[str, Any]:
@@ -64,8 +48,9 @@ def check(counts: Counter[str], params: IngestParams, examples: Examples) -> Non
         raise DuckprepError(f"The input has no usable dialogue. {cause}")
     if share > params.max_reject_share:
         raise DuckprepError(
-            f"{serious.total():,} of {judged:,} records ({serious.total() / judged:.1%}) were rejected, more than "
-            f"ingest.max_reject_share ({params.max_reject_share:g}) allows. {_commonest(serious, examples)}"
+            f"{serious.total():,} of {judged:,} records ({serious.total() / judged:.1%}) were rejected, "
+            f"more than ingest.max_reject_share ({params.max_reject_share:g}) allows. "
+            f"{_commonest(serious, examples)}"
         )
     if unseen and not params.limit:
         raise DuckprepError(" ".join(unseen))
@@ -78,19 +63,24 @@ def warn(counts: Counter[str], examples: Examples) -> None:
         if total := counts[f"rejects_by_reason/{reason.key}"]:
             shown = examples(reason, 5)
             for example in shown:
-                _log.warning(f"{example['source_file']}: {reason.phrase}{_in_brackets(example['detail'])}.")
+                where = f", line {example['source_line']}" * (reason is Reason.CUT_SHORT)
+                _log.warning(f"{example['source_file']}{where}: {reason.phrase}{_in_brackets(example)}.")
             more = f"The same goes for {total - len(shown):,} more files. " * (total > len(shown))
             if more or reason.advice:
                 _log.warning(f"{more}{reason.advice}".strip())
     for kind, count in _group(counts, "assumed").items():
-        _log.warning(_ASSUMED[kind].format(count))
+        _log.warning(" ".join(_assumptions()[kind].format(count=count).split()))
     if counts["times/coarse"] > 0.9 * counts["times/present"]:
         _log.warning(
-            f"The times of {counts['times/coarse']:,} dialogues are whole seconds or minutes: too coarse for a "
-            "gap of 800 ms. Consider a larger merge.max_gap_ms."
+            f"The times of {counts['times/coarse']:,} dialogues are whole seconds or minutes: "
+            "too coarse for a gap of 800 ms. Consider a larger merge.max_gap_ms."
         )
     if counts["times/unreadable"]:
         _log.warning(f"{counts['times/unreadable']:,} times could not be read, and count as missing.")
+
+
+def _assumptions() -> dict[str, str]:
+    return tomllib.loads(files("duckprep.ingest").joinpath("data/assumptions.toml").read_text("utf-8"))
 
 
 def _commonest(reasons: Counter[Reason], examples: Examples) -> str:
@@ -98,12 +88,12 @@ def _commonest(reasons: Counter[Reason], examples: Examples) -> str:
     example = examples(reason, 1)[0]
     return (
         f"The commonest cause, {count:,} of them, is: {reason.phrase}. For example {example['source_file']}, "
-        f"line {example['source_line']}{_in_brackets(example['detail'])}. {reason.advice}"
+        f"line {example['source_line']}{_in_brackets(example)}. {reason.advice}"
     ).strip()
 
 
-def _in_brackets(detail: str) -> str:
-    return f" ({detail})" if detail else ""
+def _in_brackets(example: dict[str, Any]) -> str:
+    return f" ({example['detail']})" if example["detail"] else ""
 
 
 def _group(counts: Counter[str], group: str) -> dict[str, int]:

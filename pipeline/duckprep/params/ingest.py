@@ -42,6 +42,9 @@ class IngestParams(Section):
     unknown_speakers: Literal["auto", "reject", "first_is_user", "first_is_assistant"] = Field(
         "auto", description="For speakers of unknown side: auto, reject, first_is_user or first_is_assistant"
     )
+    sender: Literal["auto", "user", "assistant"] = Field(
+        "auto", description="Whose messages a flag such as is_sender marks: user or assistant (as auto does)"
+    )
     time_unit: Literal["auto", "s", "ms"] = Field(
         "auto", description="The unit of times that count from the start of a dialogue: auto, s or ms"
     )

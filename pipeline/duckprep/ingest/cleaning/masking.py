@@ -1,4 +1,4 @@
-"""Masks mobile numbers, e-mail addresses, national ID numbers and bank cards; not order or tracking numbers."""
+"""Masks mobile numbers, e-mail addresses, ID numbers and bank cards, but not order or tracking numbers."""
 
 import re
 import tomllib
@@ -16,14 +16,16 @@ _KEEP_AFTER = re.compile(f"(?:{_RULES['keep']['after']})$", re.IGNORECASE)
 _KEEP_BEFORE = re.compile(_RULES["keep"]["before"])
 _CUE_REACH = 16
 
+_DASHES = "‐‑‒–—−﹣"
+_SPACES = "\u3000\xa0\u2002\u2003\u2005\u2009\u202f\t"
 # One character for one, so that a place in the folded text is the same place in the text as typed.
 _FOLD = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
-    **dict.fromkeys(map(ord, "‐‑‒–—−﹣"), ord("-")),
-    **dict.fromkeys(map(ord, "\u3000\xa0\u2002\u2003\u2005\u2009\u202f\t"), ord(" ")),
+    **dict.fromkeys(map(ord, _DASHES), ord("-")),
+    **dict.fromkeys(map(ord, _SPACES), ord(" ")),
 }
 _NUMERALS = "零〇一幺二三四五六七八九"
-_CANDIDATES = f"[@＠]|(?:[0-9０-９][ \\-.()（）．－‐‑‒–—−﹣\u3000\xa0\u2002\u2003\u2005\u2009\u202f\t]{{0,3}}){{10}}|[{_NUMERALS}]{{11}}"
+_CANDIDATES = f"[@＠]|(?:[0-9０-９][ \\-.()（）．－{_DASHES}{_SPACES}]{{0,3}}){{10}}|[{_NUMERALS}]{{11}}"
 _LOCAL = r"(?<![a-z0-9._%+-])[a-z0-9._%+-]{1,128}+"
 _EMAIL = re.compile(
     rf"{_LOCAL}(?:@(?:[a-z0-9-]{{1,63}}+\.){{1,8}}[a-z]{{2,24}}"

@@ -106,10 +106,8 @@ def _whole_from_latin(data: bytes, sure: bool) -> str | None:
 
 def _is_more_than_chance(reading: str, data: bytes) -> bool:
     """Größe, 25°C and ·· can be read as Chinese too."""
-    if (
-        len({byte for byte in data if byte > 0x7F}) < 2
-        or re.search(rb"[\x82-\x97]", data)
-        and common_share(reading) < 1
+    if len({byte for byte in data if byte > 0x7F}) < 2 or (
+        re.search(rb"[\x82-\x97]", data) and common_share(reading) < 1
     ):
         return False
     if not re.search(rb"[0-9A-Za-z]", data):
@@ -152,7 +150,7 @@ def _is_chinese(text: str, at_least: int) -> bool:
 
 
 def _from_gbk(text: str) -> str | None:
-    """UTF-8 read as GBK. An odd number of bytes before ASCII or the end loses one, so most cannot be restored."""
+    """UTF-8 read as GBK. A run with an odd number of bytes loses one, so most cannot be restored."""
     data = b"\x80".join(part.encode("gb18030", "replace") for part in text.split("€"))
     whole = _strictly(data, "utf-8")
     if whole and max(whole) >= "\u0800" and _is_better(whole, text):

@@ -29,6 +29,8 @@ _EARLY: list[Rule] = [
     ("lone_surrogate", _SURROGATE, ""),
     ("control_character", _C0, ""),
     ("carriage_return", "\r", ""),
+    ("byte_order_mark", "\ufeff", ""),
+    ("invisible_character", _INVISIBLE.replace("\xad", ""), ""),
 ]
 _LATE: list[Rule] = [
     ("control_character", _C0 + _C1, ""),
@@ -37,7 +39,7 @@ _LATE: list[Rule] = [
     ("line_separator", "\x85\u2028\u2029", "\n"),
     ("unusual_space", "\u3000\xa0", " "),
 ]
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_COLOUR = r"\x1b\[[0-9;]*m"
 
 
 @dataclass
@@ -70,9 +72,11 @@ def clean(texts: pa.StringArray, dialogues: np.ndarray, params: IngestParams) ->
         return Cleaned(texts)
     work = _Work(texts.take(rows), dialogues[rows])
     before = work.texts.to_pylist()
-    work.apply_rules(_EARLY)
+    for rule in _EARLY:
+        work.apply_rule(*rule)
     work.restore()
-    work.apply_rules(_LATE)
+    for rule in _LATE:
+        work.apply_rule(*rule)
     work.trim()
     if params.script == "simplified":
         work.simplify()
@@ -127,14 +131,9 @@ class _Work:
             self.edits[row].append(kind or "")
         return list(changed)
 
-    def apply_rules(self, rules: list[Rule]) -> None:
-        for kind, characters, replacement in rules:
-            pattern = re.compile(
-                f"{_COLOUR.pattern}|[{characters}]" if "\x1b" in characters else f"[{characters}]"
-            )
-            self._edit(
-                kind, self._count(_table(characters)) > 0, lambda _, text: pattern.sub(replacement, text)
-            )  # noqa: B023
+    def apply_rule(self, kind: str, characters: str, replacement: str) -> None:
+        pattern = re.compile(f"{_COLOUR}|[{characters}]" if "\x1b" in characters else f"[{characters}]")
+        self._edit(kind, self._count(_table(characters)) > 0, lambda _, text: pattern.sub(replacement, text))
 
     def trim(self) -> None:
         self._edit(

@@ -1,4 +1,4 @@
-"""Bytes to text, line by line where it must be: joined files differ in encoding, and a bad byte costs one line."""
+"""Bytes to text, by lines where need be: joined files differ in encoding, and a bad byte costs one line."""
 
 import codecs
 import re
@@ -122,7 +122,7 @@ def _is_plain_legacy(line: bytes) -> bool:
 
 
 def _legacy_codec(lines: list[bytes]) -> str:
-    # To a detector one damaged line rules out the right codec, so it sees only lines that fit both, if most do.
+    # To a detector one damaged line rules out the right codec, so it sees only the lines that fit both.
     samples = [_LONG_ASCII.sub(b"", line) for line in lines]
     fitting = [
         line for line in samples if all("\ufffd" not in line.decode(codec, "replace") for codec in LEGACY)

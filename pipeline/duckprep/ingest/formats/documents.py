@@ -1,4 +1,4 @@
-"""Streams the records out of JSON documents of any size: arrays, objects keyed by id, and wrappers of them."""
+"""Streams the records out of JSON of any size: arrays, objects keyed by id, and wrappers of them."""
 
 import json
 import re
@@ -36,14 +36,15 @@ class Document:
             if character in "]}":
                 self._advance(self._at + 1)
             else:
-                yield from self._value(None, 0, False)
+                # After a stray closing bracket, the members of an object go on here.
+                yield from self._value(self._key(), 0, False)
 
     def _value(self, key: str | None, depth: int, optional: bool) -> Iterator[Entry]:
         """`optional` is for the members of a wrapper, where a version or a count is not a failed record."""
         value, end, error = self._parse()
         if error is not None:
             value = self._glimpse(error)
-        if depth < _MAX_DESCENT and self._layouts.is_collection(value, key, top=depth == 0):
+        if depth < _MAX_DESCENT and self._layouts.is_collection(value, key, top=depth == 0 and key is None):
             yield from self._members(depth + 1, self._layouts.is_wrapper(value))
             return
         while error is not None and self._may_go_on(error) and len(self._text) - self._at < MAX_RECORD_BYTES:
@@ -55,7 +56,7 @@ class Document:
         raw = self._text[self._at : end]
         if BAD_BYTES in raw:
             yield refused(self._line, Reason.INVALID_BYTES, raw)
-        elif not optional or self._layouts.is_dialogue(value, key):
+        elif not optional or self._layouts.is_wrapped_dialogue(value, key):
             yield Entry(self._line, None, raw, key)
         self._advance(end)
 
@@ -63,13 +64,15 @@ class Document:
         keyed = self._text[self._at] == "{"
         self._advance(self._at + 1)
         while (character := self._next_character()) and character not in "]}":
-            if keyed and (found := _KEY.match(self._text, self._at)):
-                key = _key_text(found[1])
-                self._advance(found.end())
-                yield from self._value(key, depth, optional)
-            else:
-                yield from self._value(None, depth, False)
+            key = self._key() if keyed else None
+            yield from self._value(key, depth, optional and key is not None)
         self._advance(self._at + len(character))
+
+    def _key(self) -> str | None:
+        if not (found := _KEY.match(self._text, self._at)):
+            return None
+        self._advance(found.end())
+        return _key_text(found[1])
 
     def _parse(self) -> tuple[Any, int, Exception | None]:
         try:
@@ -119,7 +122,7 @@ class Document:
         self._advance(end)
 
     def _sibling(self, keyed: bool) -> re.Pattern[str]:
-        """Matches up to the next value that has the same indent or, in a file with none, the same first key."""
+        """Matches up to the next value with the same indent or, in a file with none, the same first key."""
         before = self._text[max(0, self._at - 2000) : self._at]
         opening = self._text[self._at : self._at + 1]
         start = '"' if keyed else re.escape(opening) if opening in "[{" else r"[\[{]"

@@ -13,6 +13,7 @@ from duckprep.ingest.reasons import Reason, Refusal, seen
 Rows = Sequence[Sequence[Any]]
 
 _TITLE_ROWS = 20
+_MAX_COLUMNS = 1000
 _HAN = re.compile("[\u4e00-\u9fff]")
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w .-]{0,30}", re.ASCII)
 
@@ -50,29 +51,30 @@ def find_header(rows: Rows, layouts: Layouts) -> Header:
             if all(len(row) <= 2 for row in rows) or (width == 2 and len(full) >= 0.95 * len(rows)):
                 return Header(["question", "answer"], None, 2, ("columns",))
             return Header([], assumed=("columns",))
-    raise Refusal(Reason.NOT_DIALOGUE, seen("fields", full[0]))
+    raise Refusal(Reason.NOT_DIALOGUE, seen("fields", [cell for cell in full[0] if cell]))
 
 
 def _known_header(rows: Rows, layouts: Layouts) -> Header | None:
+    """The row with the most known names, since a title such as 聊天记录 can be one too."""
+    best, most = None, 0
     for index, row in enumerate(rows[:_TITLE_ROWS]):
-        names = [str(cell).strip(" \t\r\0\u3000\xa0\ufeff") for cell in row]
-        names = [f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names[:1000])]
-        needed = layouts.columns_needed(names)
-        # "用户,内容" is a header; "用户,回复" among rows that begin with 用户 or 客服 is not.
-        if needed is not None and len(names) > 1 and not _is_a_message(row, rows[index + 1 :], layouts):
-            return Header(names, index, needed)
-    return None
+        cells = [str(cell).strip(" \t\r\0\u3000\xa0\ufeff") for cell in row[:_MAX_COLUMNS]]
+        names = [f"{name} ({at + 1})" if name in cells[:at] else name for at, name in enumerate(cells)]
+        known = len(names) - len(layouts.names.unknown(names))
+        if known > most and len(names) > 1:
+            needed = layouts.columns_needed(names)
+            if needed is not None and not _is_a_message(row, rows[index + 1 :], layouts):
+                best, most = Header(names, index, needed), known
+    return best
 
 
 def _is_a_message(row: Sequence[Any], later: Rows, layouts: Layouts) -> bool:
-    return any(
-        _is_role(str(cell), layouts)
-        and _mostly(
-            lambda value: _is_role(value, layouts), [str(other[at]) for other in later if len(other) > at]
-        )
-        and any(len(other) > at and other[at] == cell for other in later)
-        for at, cell in enumerate(row)
-    )
+    """`用户,回复` is a header, unless the rows below it also begin with 用户 or 客服."""
+    for at, cell in enumerate(map(str, row)):
+        below = [str(other[at]) for other in later if len(other) > at] if layouts.names.is_role(cell) else []
+        if cell in below and _mostly(layouts.names.is_role, below):
+            return True
+    return False
 
 
 def _message_columns(columns: list[tuple[str, ...]], layouts: Layouts) -> list[str] | None:
@@ -86,7 +88,7 @@ def _message_columns(columns: list[tuple[str, ...]], layouts: Layouts) -> list[s
             rest.remove(at)
         return bool(candidates)
 
-    if not take("role", [at for at in rest if _mostly(lambda cell: _is_role(cell, layouts), columns[at])]):
+    if not take("role", [at for at in rest if _mostly(layouts.names.is_role, columns[at])]):
         return None
     # A column of long numbers that repeat is an id, though each could be a time.
     times = [at for at in rest if _mostly(is_time, columns[at])]
@@ -105,10 +107,6 @@ def _is_talk(rows: list[list[str]]) -> bool:
     columns = list(zip(*rows, strict=True))
     varied = all(len(set(column)) > 10 for column in columns)
     return varied and sum(len(cell) for column in columns for cell in column) > 3 * len(rows) * len(columns)
-
-
-def _is_role(cell: str, layouts: Layouts) -> bool:
-    return layouts.names.is_role(cell)
 
 
 def _mostly(test: Callable[[str], object], cells: Sequence[str], share: float = 0.9) -> bool:

@@ -18,6 +18,7 @@ LENIENT = json.JSONDecoder(strict=False)
 BETWEEN_VALUES = re.compile(r"[\s,\0-\x1f\ufeff]*")
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\ufeff]")
 _LONG_NUMBER = re.compile(r"[0-9]{20}")
+_WHOLE_VALUE = re.compile(r"""\{\s*["'].*\}|\[[\s\[{]*["'].*\]|"\{\\".*\}\"""", re.DOTALL)
 _MAX_LITERAL = 100_000
 
 
@@ -29,9 +30,7 @@ def is_jsonl(head: str) -> bool:
         return False
     if len(lines) == 1:
         return lines[0].startswith("{'")
-    objects = [
-        line for line in lines if line[0] + line[-1] in ("{}", "[]") and '"' in line or line.startswith("{'")
-    ]
+    objects = [line for line in lines if _WHOLE_VALUE.fullmatch(line)]
     return len(objects) * 2 >= len(lines) and not lines[0].endswith(("[", ",", "{"))
 
 

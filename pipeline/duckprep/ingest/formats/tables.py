@@ -109,7 +109,7 @@ def table_entries(rows: Iterator[Row], layouts: Layouts, notes: Counter[str]) ->
             continue
         elif not names:
             yield Entry(number, [str(cell) for cell in cells if _has_content([cell])])
-        elif len(cells) > width and _has_content(cells[width:]) or len(cells) < header.needed:
+        elif (len(cells) > width and _has_content(cells[width:])) or len(cells) < header.needed:
             raw = " | ".join(str(cell) for cell in cells if cell is not None)
             yield refused(number, Reason.WRONG_CELL_COUNT, raw, f"{len(cells)} cells for {width} columns")
         else:

@@ -1,4 +1,4 @@
-"""Plain text with one message a line: Xiaohuangji's .conv, and transcripts with blank lines between dialogues."""
+"""One message a line: Xiaohuangji's .conv, and transcripts with blank lines between their dialogues."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

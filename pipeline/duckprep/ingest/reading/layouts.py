@@ -104,6 +104,10 @@ class Layouts:
             return False
         return True
 
+    def is_wrapped_dialogue(self, value: Any, key: str | None) -> bool:
+        """In a wrapper, a list of strings is more likely its tags."""
+        return self.is_dialogue(value, key) and not (isinstance(value, list) and isinstance(value[0], str))
+
     def is_collection(self, value: Any, key: str | None, top: bool = False, nested: bool = True) -> bool:
         """It holds records rather than being one. `value` may be only the start of what the file has."""
         if isinstance(value, list):
@@ -143,7 +147,7 @@ class Layouts:
             return
         optional = self.is_wrapper(value)
         for name, held in value.items() if isinstance(value, dict) else ((None, held) for held in value):
-            if not optional or self.is_collection(held, name) or self.is_dialogue(held, name):
+            if not optional or self.is_collection(held, name) or self.is_wrapped_dialogue(held, name):
                 yield from self.unfolded(held, name, depth + 1)
 
     def _holds_records(self, value: dict) -> bool:

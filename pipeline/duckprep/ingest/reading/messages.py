@@ -110,7 +110,7 @@ def _speakers(turns: list[dict], keys: tuple[str, ...], names: Names, notes: Cou
         candidates = candidates[:1] + [("role", "role")] * (candidates[0][1] != "role")
     for index, (concept, key) in enumerate(candidates):
         found = _speakers_under(key, concept, turns, names)
-        if concept == "owner_flag" and Side.ASSISTANT in found:
+        if concept == "owner_flag" and names.params.sender == "auto" and Side.ASSISTANT in found:
             notes["assumed/sender_is_agent"] += 1
         speakers = list(map(_surer, speakers, found)) if index else found
         distinct = set(speakers)
@@ -148,7 +148,8 @@ def _speaker(value: Any, concept: str, coded: bool, names: Names) -> Speaker:
     if concept in FLAGS:
         if not (is_value(word, "true") or is_value(word, "false")):
             return Side.ABSENT
-        return Side.USER if is_value(word, "true") == (concept == "user_flag") else Side.ASSISTANT
+        true_for_user = concept == "user_flag" or (concept == "owner_flag" and names.params.sender == "user")
+        return Side.USER if is_value(word, "true") == true_for_user else Side.ASSISTANT
     if concept == "maybe_role" and not names.is_role(word):
         return Side.ABSENT
     if (side := names.side_of(word)) is not None:
@@ -158,7 +159,7 @@ def _speaker(value: Any, concept: str, coded: bool, names: Names) -> Speaker:
 
 
 def _unusual_role_key(turns: list[dict], names: Names) -> str | None:
-    """An unknown field that holds roles, or that takes two values and so might. Taking turns would be a guess."""
+    """An unknown field that holds roles, or has two values and so might: to alternate would be a guess."""
     keys = keys_of(turns)
     for key in (*names.unknown(keys), *names.keys("maybe_role", keys)):
         values = [turn.get(key) for turn in turns]

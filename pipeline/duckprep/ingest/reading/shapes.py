@@ -56,7 +56,7 @@ class Shapes:
         return shape
 
     def flattened(self, record: dict) -> dict:
-        """With the fields of objects such as `meta` as its own, and each dotted path that a parameter names."""
+        """With the fields of objects such as `meta` as its own, and each dotted path in the parameters."""
         shape = self.of(record)
         flat = record
         for key in shape.nests:

@@ -136,7 +136,7 @@ def _loosely(text: str, day_first: bool) -> datetime:
         from dateutil import parser  # Late: only English months and named zones need it.
 
         with warnings.catch_warnings(action="ignore"):
-            return parser.parse(text, _EPOCH.replace(hour=0), dayfirst=day_first, ignoretz=True)
+            return parser.parse(text, default=_EPOCH.replace(hour=0), dayfirst=day_first, ignoretz=True)
     first, middle, last, half, hour, minute, second, fraction, meridiem = found.groups()
     date = datetime(1970, 1, 2)
     if first and len(last) == 4:

@@ -118,7 +118,7 @@ class Turns:
         return [*self._system(record, shape), *turns, question, *self._answer(record, shape)]
 
     def completed(self, turns: list, record: dict, shape: Shape) -> list:
-        """With what the record holds beside its turns: a system message, a last answer, one emotion for all."""
+        """With what the record holds beside its turns: a system message, a last answer, an emotion."""
         # Beside a list of turns, `agent` or `bot` is only the agent's name.
         answers = shape.answer if shape.history else self._names.keys("last_answer", shape.answer)
         if _first(record, answers) is not None:
