@@ -66,7 +66,10 @@ def find_units(
         reason[by_fragment], reason[by_filler] = FRAGMENT, FILLER
         for place in np.flatnonzero(by_filler | by_fragment).tolist():
             links.join(place - 1, place)
-    similarity = _link_similar(texts.to_pylist(), opens_burst, links, params.similarity, embedder)
+    # Fillers all resemble one another, and would link the topics that they are attached to.
+    compared = np.flatnonzero(~is_filler(kind)) if params.attach_fragments else np.arange(size)
+    bursts = np.split(compared, np.flatnonzero(np.diff(opens_burst.cumsum()[compared])) + 1)
+    similarity = _link_similar(texts.to_pylist(), bursts, links, params.similarity, embedder)
     unit = np.array([links.root(place) for place in range(size)], np.int64)
     reason[(reason == UNLIKE) & (unit == np.roll(unit, 1))] = INDIRECT
     reason[similarity >= params.similarity] = SIMILAR
@@ -102,7 +105,7 @@ def _attachments(texts: pa.StringArray, kind: np.ndarray, opens: np.ndarray) -> 
 
 
 def _link_similar(
-    texts: list[str], opens: np.ndarray, links: _Links, threshold: float, embedder: Embedder
+    texts: list[str], bursts: list[np.ndarray], links: _Links, threshold: float, embedder: Embedder
 ) -> np.ndarray:
     """Links by cosine, asking only about messages that are still apart. Gives the neighbours' cosines."""
     similarity = np.full(len(texts), np.nan)
@@ -116,14 +119,13 @@ def _link_similar(
                 links.join(one, other)
 
     small: list[tuple[int, int]] = []
-    starts = np.flatnonzero(opens).tolist()
-    for start, end in pairwise([*starts, len(texts)]):
-        roots = {place: links.root(place) for place in range(start, end)}
-        if end - start <= _SMALL_BURST:
+    for burst in bursts:
+        roots = {place: links.root(place) for place in burst.tolist()}
+        if len(burst) <= _SMALL_BURST:
             small.extend((i, j) for i, j in combinations(roots, 2) if roots[i] != roots[j])
         elif len(set(roots.values())) > 1:
-            for row, earlier in embedder.candidates(texts[start:end], threshold):
-                place, waiting = start + row, (start + earlier).tolist()
+            for row, earlier in embedder.candidates([texts[place] for place in roots], threshold):
+                place, waiting = int(burst[row]), burst[earlier].tolist()
                 # The nearest few first: once one of a unit links, the rest of it need not be asked about.
                 while waiting := [other for other in waiting if links.root(other) != links.root(place)]:
                     link([(other, place) for other in waiting[-_SMALL_BURST:]])

@@ -51,7 +51,7 @@ class ConvertedModel:
             return _from_ids((stock or StockModel(name, "cpu")).model)
 
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        key = f"sentence vectors {hub.identity(name)}"
+        key = f"sentence vectors {hub.identity(name)} {fingerprint.of_file(Path(__file__))}"
         self._networks = {exact: Network(key, build, exact) for exact in (False, True)}
 
     def encode(self, texts: Sequence[str], exact: bool) -> np.ndarray:
@@ -119,7 +119,13 @@ def _from_ids(model: Any) -> Any:
     import torch
 
     def forward(ids: Any) -> Any:
-        return model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})["sentence_embedding"]
+        first, *rest = model
+        features = first({"input_ids": ids, "attention_mask": torch.ones_like(ids)})
+        # The runtime sums a batch of one in another order, so pooling is always given two or more.
+        features = {name: torch.cat([features[name]] * 2) for name in ("token_embeddings", "attention_mask")}
+        for step in rest:
+            features = step(features)
+        return features["sentence_embedding"][: ids.shape[0]]
 
     # Fused attention exports with a check for NaN on every weight.
     model[0].auto_model.set_attn_implementation("eager")
