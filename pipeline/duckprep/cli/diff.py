@@ -31,13 +31,15 @@ def run(args: argparse.Namespace) -> None:
     from duckprep.inspection.comparison import compare
     from duckprep.inspection.listing import list_changes
     from duckprep.inspection.revisions import splits_of
-    from duckprep.project.layout import Layout
+    from duckprep.project.layout import is_project
     from duckprep.shards.local import LocalEngine
 
     if not 0 <= args.examples <= _MOST_EXAMPLES:
         raise DuckprepError(f"--examples must be from 0 to {_MOST_EXAMPLES:,}.")
-    if args.new is None:
-        Layout.of(args.output)
+    if "" in (args.old, args.new):
+        raise DuckprepError("OLD or NEW is empty. Name a project, a splits folder or a git revision.")
+    if args.new is None and not is_project(args.output):
+        raise DuckprepError("Name NEW too, or run this in a project, or name the project with -o.")
     with (
         splits_of(args.old, args.output) as old,
         splits_of(args.new or str(args.output), args.output) as new,

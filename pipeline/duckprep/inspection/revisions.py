@@ -33,22 +33,25 @@ def _fetch(project: Path, revision: str, target: Path) -> None:
     # Imported here: DVC takes longer to load than two folders take to compare.
     from dvc.api import DVCFileSystem
     from dvc.exceptions import DvcException
-    from dvc.scm import RevError
+    from dvc.scm import SCM, RevError, SCMError, resolve_rev
 
     inside = Layout.of(project).splits.relative_to(project).as_posix()
     logging.getLogger("dvc").setLevel(logging.ERROR)
     try:
-        with closing(DVCFileSystem(str(project.absolute()), rev=revision)) as files:
-            if not files.exists(inside):
-                raise DuckprepError(
-                    f"{revision} has no splits. Commit dvc.lock after a run, to compare with it later."
-                )
-            files.get(inside, str(target), recursive=True)
-    except RevError:
+        with closing(SCM(str(project.absolute()))) as git:
+            commit = resolve_rev(git, revision)
+    except (SCMError, RevError, ValueError):
         raise DuckprepError(
             f"{revision} is not a project, a splits folder or a git revision. To compare with a run later, "
             "commit its dvc.lock."
         ) from None
+    try:
+        with closing(DVCFileSystem(str(project.absolute()), rev=commit)) as files:
+            if not (files.exists("dvc.lock") and files.exists(inside)):
+                raise DuckprepError(
+                    f"{revision} has no splits. Commit dvc.lock after a run, to compare with it later."
+                )
+            files.get(inside, str(target), recursive=True)
     except (DvcException, FileNotFoundError) as error:
         raise DuckprepError(
             f"the splits of {revision} are not in DVC's cache or its remote ({error}). "

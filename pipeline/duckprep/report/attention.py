@@ -84,7 +84,7 @@ def _rejects(figures: Figures) -> Iterator[Notice]:
                 "info" if reason is Reason.EMPTY_FILE else "warn",
                 "ingest",
                 f"{counted(count, 'file')} {fate}: {reason.phrase}.",
-                f"`rejects.parquet` names {'it' if count == 1 else 'them'}. {reason.advice}".strip(),
+                f"{reason.advice} `rejects.parquet` names {'it' if count == 1 else 'them'}.".strip(),
             )
     if reasons:
         rejected, records, commonest = (

@@ -5,6 +5,8 @@ from difflib import SequenceMatcher
 from duckprep.text.visible import start_to_show, visible
 
 _SHOWN = 120
+# Where a space is the difference, its kind must show.
+_SPACES = str.maketrans({" ": "␣", "\xa0": r"\xa0", "\u3000": r"\u3000"})
 
 
 def marked(text: str, other: str | None) -> list[tuple[str, bool]]:
@@ -14,7 +16,9 @@ def marked(text: str, other: str | None) -> list[tuple[str, bool]]:
     start = start_to_show(text, other, _SHOWN)
     own, theirs = text[start : start + _SHOWN], other[start : start + _SHOWN]
     pieces = [
-        (visible(own[low:high]), kind != "equal")
+        (visible(own[low:high]), False)
+        if kind == "equal"
+        else (visible(own[low:high]).translate(_SPACES), True)
         for kind, low, high, _, _ in SequenceMatcher(None, own, theirs, autojunk=False).get_opcodes()
         if high > low
     ]

@@ -3,8 +3,8 @@
 import re
 from itertools import takewhile
 
-# Controls, line separators, the marks that turn text around, the BOM and lone surrogates.
-_UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+# Controls, line separators, marks with no width or that turn text around, and lone surrogates.
+_UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
 
 
 def visible(text: str, length: int | None = None) -> str:

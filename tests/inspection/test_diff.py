@@ -1,0 +1,187 @@
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from dulwich import porcelain
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from duckprep.inspection import changes
+from duckprep.inspection.comparison import compare
+from duckprep.inspection.digests import digest
+from duckprep.schemas import MESSAGES, SAMPLES, SPLITS, TRIPLES
+
+MANIFEST = {"duckprep": "1", "parameters": {"merge.similarity": 0.65}, "models": {}, "inputs": []}
+
+
+def write(folder, rows, schema=SAMPLES, **manifest):
+    """`rows` gives each sample's split and columns, by its id."""
+    for split in SPLITS:
+        (folder / split).mkdir(parents=True)
+        own = [{"sample_id": name, **columns} for name, (where, columns) in rows.items() if where == split]
+        pq.write_table(pa.Table.from_pylist(own, schema), folder / split / "part-0.parquet", row_group_size=3)
+    (folder / "manifest.json").write_text(json.dumps(MANIFEST | manifest))
+    return folder
+
+
+@pytest.fixture
+def pair(tmp_path):
+    long = "很长" * 200
+    old = {
+        "same:1": ("adversarial", {"query": "侬好"}),
+        "gone:1": ("train", {"query": "在吗", "reply": "在\x1b[2J"}),
+        "shifted:1": ("train", {"source_line": 1}),
+        "edited:1": ("train", {"query": long + "退活"}),
+        "moved:1": ("train", {"query": "包邮吗"}),
+    }
+    new = {
+        "same:1": old["same:1"],
+        "shifted:1": ("train", {"source_line": 2}),
+        "edited:1": ("train", {"query": long + "退货"}),
+        "moved:1": ("test", {"query": "包邮吗"}),
+        "new:1": ("validation", {"query": "几点发货"}),
+    }
+    files = [{"name": name, "xxh3_128": content} for name, content in ["a1", "b1", "b2", "c1"]]
+    return (
+        write(tmp_path / "old", old, inputs=files[:2]),
+        write(tmp_path / "new", new, inputs=files[2:], parameters={"merge.similarity": 0.5}),
+    )
+
+
+def test_each_kind_of_change_as_json(duckprep, pair):
+    found = duckprep("diff", *pair, "--json")
+    assert not found["same_rows"]
+    assert found["rows"] == {"added": 1, "removed": 1, "changed": 2, "moved": 1, "unchanged": 1}
+    assert found["changed_columns"] == {"query": 1, "source_line": 1}
+    assert found["moves"] == [{"from": "train", "to": "test", "rows": 1}]
+    assert found["parameters"] == {"merge.similarity": {"old": 0.65, "new": 0.5}}
+    assert found["inputs"] == {"added": ["c"], "removed": ["a"], "changed": ["b"]}
+    assert {kind: [row["sample_id"] for row in rows] for kind, rows in found["examples"].items()} == {
+        "added": ["new:1"],
+        "removed": ["gone:1"],
+        # A change of content comes before a change of place.
+        "changed": ["edited:1", "shifted:1"],
+        "moved": ["moved:1"],
+    }
+
+
+def test_each_kind_of_change_as_text(duckprep, pair):
+    text = duckprep("diff", *pair)
+    assert text.startswith("Rows: 1 added, 1 removed, 2 changed, 1 moved, 1 unchanged.")
+    for part in (
+        "merge.similarity: 0.65 → 0.5",
+        "inputs changed: b",
+        "moved:1  train → test",
+        '退活" → …',
+        "\\x1b",
+    ):
+        assert part in text
+    assert max(map(len, text.splitlines())) < 110
+    assert "moved:1" not in duckprep("diff", *pair, "--examples", 0)
+
+
+def test_the_same_rows(duckprep, project):
+    text = duckprep("diff", project, project / "data/splits")
+    assert "The rows are the same" in text
+    assert "So are the parameters" in text
+
+
+def test_a_column_that_only_one_side_has(duckprep, tmp_path):
+    rows = {"d:1": ("train", {"query": "在吗"})}
+    older = write(tmp_path / "old", rows, SAMPLES.remove(SAMPLES.get_field_index("scene")))
+    found = duckprep("diff", older, write(tmp_path / "new", rows), "--json")
+    assert (found["added_columns"], found["rows"]["unchanged"], found["same_rows"]) == (["scene"], 1, False)
+
+
+TEXTS = st.sampled_from(["", "a", "b", "ab", "\0"])
+VALUES = {"reply": st.none() | TEXTS, "references": st.none() | st.lists(TEXTS, max_size=2)}
+SIDES = st.dictionaries(
+    st.sampled_from("abcdefghij"), st.tuples(st.sampled_from(SPLITS), st.fixed_dictionaries(VALUES))
+)
+
+
+@settings(max_examples=25)
+@given(SIDES, SIDES, SIDES)
+def test_the_counts_are_those_of_a_plain_comparison(engine, shared, old, new):
+    old, new = shared | old, shared | new
+    with tempfile.TemporaryDirectory() as folder, patch.object(changes, "ROWS_A_BUCKET", 3):
+        found = compare(engine, write(Path(folder, "old"), old), write(Path(folder, "new"), new), examples=10)
+    both = old.keys() & new.keys()
+    expected = {
+        "added": new.keys() - both,
+        "removed": old.keys() - both,
+        "changed": {name for name in both if old[name][1] != new[name][1]},
+        "moved": {name for name in both if old[name][0] != new[name][0]},
+    }
+    assert {kind: {row["sample_id"] for row in rows} for kind, rows in found["examples"].items()} == expected
+    unchanged = sum(old[name] == new[name] for name in both)
+    assert found["rows"] == {**{kind: len(names) for kind, names in expected.items()}, "unchanged": unchanged}
+    for row in found["splits"].values():
+        assert row["old"] + row["added"] - row["removed"] + row["moved_in"] - row["moved_out"] == row["new"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [
+        (TRIPLES, st.lists(st.none() | st.lists(st.none() | TEXTS, max_size=2), max_size=2)),
+        (MESSAGES, st.lists(st.fixed_dictionaries({"role": TEXTS, "content": TEXTS}), max_size=2)),
+        (pa.int64(), st.integers(-2, 12)),
+        (pa.bool_(), st.booleans()),
+    ],
+)
+@given(data=st.data())
+def test_digests_are_equal_just_when_values_are(kind, values, data):
+    column = pa.array(data.draw(st.lists(st.none() | values, min_size=2, max_size=30)), kind)[1:]
+    hashes, spelled = digest(column).tolist(), list(map(repr, column.to_pylist()))
+    assert len(set(hashes)) == len(set(spelled)) == len(set(zip(hashes, spelled, strict=True)))
+
+
+@pytest.fixture
+def committed(project, tmp_path, monkeypatch):
+    """A copy of the sample's project with its run committed, as the current folder."""
+    folder = shutil.copytree(project, tmp_path / "chat", copy_function=shutil.copyfile)
+    monkeypatch.chdir(folder)
+    for names in (["dvc.yaml", "params.yaml", ".dvc/config"], ["dvc.lock"]):
+        porcelain.add(str(folder), names)
+        porcelain.commit(str(folder), b"Run", author=b"A <a@example.com>", committer=b"A <a@example.com>")
+    return folder
+
+
+def test_a_git_revision_against_the_project_as_it_is_now(duckprep, committed, monkeypatch):
+    (path,) = (committed / "data/splits/test").iterdir()
+    rows = pq.read_table(path)
+    pq.write_table(rows[2:], path)
+    removed = duckprep("diff", "HEAD", "--json")["examples"]["removed"]
+    assert [row["sample_id"] for row in removed] == rows["sample_id"][:2].to_pylist()
+    monkeypatch.chdir(committed.parent)
+    assert duckprep("diff", "chat", "HEAD", "-o", "chat", "--json")["rows"]["added"] == 2
+
+
+def test_revisions_that_have_no_splits_to_give(duckprep, committed):
+    with pytest.raises(SystemExit, match="v9 is not a project, a splits folder or a git revision"):
+        duckprep("diff", "v9")
+    with pytest.raises(SystemExit, match=r"HEAD~1 has no splits\. Commit dvc\.lock"):
+        duckprep("diff", "HEAD~1")
+    shutil.rmtree(committed / ".dvc/cache")
+    with pytest.raises(SystemExit, match="not in DVC's cache"):
+        duckprep("diff", "HEAD")
+
+
+def test_folders_that_cannot_be_compared(duckprep, pair, tmp_path, monkeypatch):
+    old, new = pair
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match="Name NEW too"):
+        duckprep("diff", old)
+    with pytest.raises(SystemExit, match="train is not a project or a splits folder"):
+        duckprep("diff", old / "train", new)
+    (new / "test/part-0.parquet").write_text("cut short")
+    with pytest.raises(SystemExit, match="cannot be read as Parquet"):
+        duckprep("diff", old, new)
+    shutil.rmtree(new / "test")
+    with pytest.raises(SystemExit, match="holds no Parquet file"):
+        duckprep("diff", old, new)

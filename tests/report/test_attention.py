@@ -1,0 +1,119 @@
+import json
+import re
+
+import pytest
+
+from duckprep.ingest.reasons import Reason
+from duckprep.params import Params
+from duckprep.params.listing import settings
+from duckprep.project.layout import Layout
+from duckprep.report.attention import notices
+from duckprep.report.figures import Figures
+from duckprep.shards.counts import nested
+
+DEFAULTS = {setting.name: setting.value for setting in settings(Params())}
+HEALTHY = {
+    "ingest/records": 5000,
+    "merge/gaps/all": 1000,
+    "merge/gaps/whole_seconds": 2,
+    "split/dialogues": 5000,
+    "split/detected": 10,
+    "split/moved_by_detection": 10,
+    "variants/replies": 1000,
+    "report/messages/total": 20_000,
+    "report/messages/unanswered": 500,
+    "report/samples/total": 10_000,
+    "report/samples/dropped": 20,
+    "report/gaps_that_cut": 200,
+    "train": 9000,
+    "validation": 490,
+    "test": 490,
+}
+
+# What differs from a healthy run, and the notice: its level, a part of its fact and a part of its remedy.
+CASES = [
+    ({"ingest.limit": 10, "test": 0}, "bad", "trial on the first 10 dialogues", "--limit"),
+    ({"ingest.mask": False}, "warn", "not masked", "ingest.mask"),
+    ({"segment/gold_sentences": 9}, "warn", "segmenter got worse", "segment.gold"),
+    ({"ingest/rejects_by_reason/no_text": 50}, "warn", "50 of 5,000 records (1.0%)", "ingest.text_field"),
+    ({"ingest/rejects_by_reason/not_dialogue": 1}, "warn", "1 file skipped", "ingest.turns_field"),
+    ({"ingest/rejects_by_reason/cut_short": 2}, "warn", "2 files read only in part", "again"),
+    ({"ingest/assumed/offsets_in_s": 1}, "warn", "offsets in s", "ingest.time_unit"),
+    ({"ingest/assumed/first_speaker_is_user": 7}, "warn", "7 times", "ingest.user_roles"),
+    ({"ingest/repeated_ids": 3}, "info", "3 dialogues reused an id", "ingest.group_field"),
+    ({"ingest/times/unreadable": 4}, "warn", "4 times could not be read", "ingest.time_field"),
+    ({"merge/gaps/missing": 1000, "merge/gaps/whole_seconds": 0}, "warn", "missing", "ingest.time_field"),
+    ({"merge/gaps/missing": 3}, "info", "3 of 1,000 gaps", "ingest.time_field"),
+    ({"merge/gaps/backwards": 100}, "warn", "backwards", "ingest.order_field"),
+    ({"merge/gaps/whole_seconds": 1000}, "warn", "too coarse for the 800 ms rule", "merge.max_gap_ms"),
+    ({"report/gaps_that_cut": 950}, "warn", "Little can merge", "merge.max_gap_ms"),
+    ({"report/messages/unanswered": 9000}, "warn", "9,000 of 20,000 messages", "merge.similarity"),
+    ({"report/samples/total": 0, "train": 0, "test": 0}, "bad", "no samples", "ingest.user_roles"),
+    ({"train": 0}, "bad", "train split is empty", "split.test"),
+    ({"validation": 0}, "warn", "validation split is empty", "split.validation"),
+    ({"test": 12, "ingest.group_field": "user"}, "info", "has 12 samples", "ingest.group_field"),
+    ({"report/samples/dropped": 5000}, "warn", "dropped as repeats", "ingest.inputs"),
+    ({"report/dropped_from/test": 400}, "warn", "lost 400 of 1,380 samples", "split.near_duplicate"),
+    ({"split/detected": 4000}, "warn", "3,990 of these stay", "split.max_detected_share"),
+    ({"split/detected": 600, "split/moved_by_detection": 600}, "warn", "moved 600", "detect_typos"),
+    ({"split/leakage/adversarial_samples_in_train": 1}, "info", "1 adversarial sample;", "adversarial_kind"),
+    ({"variants/replies_by_count/0": 800}, "info", "No faithful variant", "variants.thesaurus"),
+    ({"variants/exempt": 900}, "warn", "BLEU says nothing", "ingest.text_field"),
+]
+
+
+def noticed(changes):
+    values = HEALTHY | changes
+    manifest = {
+        "parameters": DEFAULTS | {name: value for name, value in values.items() if "." in name},
+        "splits": {name: {"samples": values[name]} for name in ("train", "validation", "test")},
+    }
+    return notices(Figures(manifest, nested({name: value for name, value in values.items() if "/" in name})))
+
+
+@pytest.mark.parametrize(("changes", "level", "fact", "remedy"), CASES)
+def test_each_trouble_gives_one_notice_with_its_remedy(changes, level, fact, remedy):
+    (notice,) = noticed(changes)
+    assert notice.level == level
+    assert fact in notice.fact
+    assert remedy in notice.remedy
+    named = re.findall(r"\b(?:ingest|segment|merge|adversarial|split|variants)\.\w+", notice.remedy)
+    assert set(named) <= set(DEFAULTS)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"merge/gaps/whole_seconds": 1000, "merge.max_gap_ms": 3000},
+        {"validation": 0, "split.validation": 0},
+        {"variants/replies_by_count/0": 1000, "variants.count": 0},
+        {"ingest/assumed/cut_into_words": 5},
+    ],
+)
+def test_nothing_is_said_where_nothing_is_to_do(changes):
+    assert noticed(changes) == []
+
+
+def test_the_gravest_comes_first():
+    found = noticed({"ingest/repeated_ids": 1, "ingest.mask": False, "train": 0})
+    assert [notice.level for notice in found] == ["bad", "warn", "info"]
+
+
+@pytest.mark.parametrize("reason", Reason)
+def test_every_reason_to_reject_is_noticed(reason):
+    (notice,) = noticed({f"ingest/rejects_by_reason/{reason.key}": 1})
+    assert reason.phrase in notice.fact
+
+
+def test_the_stages_write_the_metrics_that_notices_read(project):
+    """A metric that is absent reads as 0, so a renamed one would silence its notice."""
+    folder = Layout.of(project).metrics
+    for name in {
+        name for changes in [HEALTHY, *(case[0] for case in CASES)] for name in changes if "/" in name
+    }:
+        stage, *steps = name.split("/")
+        level = json.loads((folder / f"{stage}.json").read_bytes())
+        for step in steps[:1] if steps[0] in ("rejects_by_reason", "assumed") else steps:
+            assert step in level, name
+            level = level[step]

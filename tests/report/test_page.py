@@ -1,0 +1,150 @@
+import json
+import re
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from browser import needs_browser, open_page
+
+from duckprep.project.layout import Layout
+from duckprep.schemas import SPLITS
+
+MARKUP = '</td></svg><script>document.title="x"</script><img src=x id=planted>"\'&amp;{{7*7}}\u202e'
+CHINESE = re.compile("[\u4e00-\u9fff]")
+FROM_THE_LOGS = {
+    *("dialogue_id", "sample_id", "twin_id", "source_file", "category", "scene", "emotion", "excerpt"),
+    *("before", "after", "utterances", "text", "standard", "user_utterances", "query", "reply", "references"),
+}
+
+
+def numbers(texts):
+    return [int(text.replace(",", "")) for text in texts]
+
+
+@pytest.fixture(scope="module")
+def page(project):
+    with open_page(Layout.of(project).page) as page:
+        yield page
+
+
+@needs_browser
+def test_it_is_one_file_that_leads_with_what_needs_attention(page):
+    assert page.requests() == page.errors() == []
+    assert page.texts("h2")[0] == "Needs attention"
+    assert any("6 of 1,571 records" in text for text in page.texts("#attention .note"))
+    assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+
+
+@needs_browser
+@pytest.mark.parametrize("width", [380, 800, 1200])
+def test_it_fits_the_window(page, width):
+    page.resize(width)
+    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    assert not page.overflows()
+
+
+@needs_browser
+@pytest.mark.parametrize("step", ["records", "messages", "samples"])
+def test_the_funnel_explains_every_loss(page, step):
+    parts = numbers(page.texts(f"#{step} .legend b"))
+    assert [sum(parts)] == numbers(page.texts(f"#{step} .total strong"))
+    assert sum(numbers(page.texts(f"#{step} .reasons b"))) == parts[-1] > 0
+
+
+@needs_browser
+@pytest.mark.parametrize(("chart", "first_past"), [("gaps", "0.8 s to"), ("similarities", "0.65 to")])
+def test_a_threshold_stands_at_its_bar(page, chart, first_past):
+    (bar,) = [at for at, text in enumerate(page.texts(f"#{chart} rect")) if text.startswith(first_past)]
+    line = page.evaluate(f"document.querySelector('#{chart} line.threshold').x1.baseVal.value")
+    edges = page.evaluate(f"[...document.querySelectorAll('#{chart} rect')].map(bar => bar.x.baseVal.value)")
+    assert line == pytest.approx(edges[bar], abs=1.5)
+
+
+@needs_browser
+@pytest.mark.parametrize("facet", ["category", "scene", "emotion", "user_utterance_count", "context_rounds"])
+def test_a_mix_counts_every_sample(page, project, facet):
+    values = [
+        v for name in SPLITS for v in pq.read_table(Layout.of(project).splits / name)[facet].to_pylist()
+    ]
+    counts = numbers(page.texts(f"#mix-{facet} tbody td:first-of-type"))
+    assert sum(counts) == len(values)
+    assert counts[0] == list(map(str, values)).count(page.texts(f"#mix-{facet} tbody th")[0])
+
+
+@needs_browser
+def test_bubbles_are_the_messages_of_the_run_in_order(page, project):
+    dialogues = {row["dialogue_id"]: row for row in pq.read_table(Layout.of(project).dialogues).to_pylist()}
+    names = page.texts(".runs figure code")
+    assert len(names) >= 4
+    assert page.texts(".bubble.left-out")
+    for place, name in enumerate(names, 1):
+        dialogue, reply = name.rsplit(":", 1)
+        shown = page.texts(f".runs figure:nth-child({place}) .bubble.user")
+        assert shown == [turn["text"] for turn in dialogues[dialogue]["turns"][: int(reply)]][-len(shown) :]
+
+
+@needs_browser
+def test_each_kind_of_example_is_there(page):
+    assert "\\x00" in page.texts("#edits mark.gone")
+    assert page.texts("#findings mark.new")
+    assert page.texts("#paraphrases mark.new")
+    assert page.texts("#dropped code")
+    assert "merge" in page.texts("#seconds tbody th")
+
+
+def test_it_holds_no_path_and_no_personal_detail(project):
+    html = Layout.of(project).page.read_text("utf-8")
+    assert "[PHONE]" in html
+    assert not re.search(r"(?<!\w)1[3-9]\d{9}(?!\w)|\w@\w+\.(com|cn)", html, re.ASCII)
+    assert not any(part in html for part in (project.name, str(project.parent), f"{Path.home()}/"))
+
+
+def test_without_masking_it_holds_no_chat_text(run):
+    run.set({"ingest.mask": False})
+    run.report()
+    html = run.layout.page.read_text("utf-8")
+    assert "not masked" in html
+    assert not CHINESE.search(re.sub(r'<table class="wide mix".*?</table>', "", html, flags=re.DOTALL))
+
+
+@needs_browser
+def test_markup_in_the_logs_stays_text(run):
+    def spoiled(value):
+        return list(map(spoiled, value)) if isinstance(value, list) else value and MARKUP + value
+
+    def spoil(rows):
+        return [{name: spoiled(v) if name in FROM_THE_LOGS else v for name, v in row.items()} for row in rows]
+
+    for path in run.tables:
+        run.change_table(path, spoil)
+    run.set({"ingest.text_field": MARKUP + "w" * 5000})
+    run.change_json(
+        run.layout.splits / "manifest.json", lambda m: {**m, "inputs": [{"name": MARKUP, "bytes": 1}]}
+    )
+    run.report()
+    with open_page(run.layout.page) as page:
+        assert page.texts("script, img, #planted") == page.requests() == page.errors() == []
+        assert not page.overflows()
+        tables = ("#edits", "#rejects", "#unanswered", "#dropped", "#findings", "#mix-scene")
+        for part in (*tables, ".runs", "#paraphrases", "details"):
+            assert MARKUP[:38] in "".join(page.texts(part)), part
+        assert any(MARKUP[:-1] + "\\u202e" in text for text in page.texts(".bubble.user"))
+
+
+@needs_browser
+def test_a_run_with_no_samples_at_all(run):
+    def zeroed(value):
+        return {name: zeroed(part) for name, part in value.items()} if isinstance(value, dict) else 0
+
+    for path in run.tables:
+        run.change_table(path, lambda rows: [])
+    for path in run.layout.metrics.iterdir():
+        run.change_json(path, zeroed)
+    for path in run.layout.plots.iterdir():
+        path.write_text(re.sub(r",\d+", ",0", path.read_text()))
+    run.change_json(run.layout.splits / "manifest.json", lambda m: {**m, "splits": zeroed(m["splits"])})
+    assert run.report()["samples"] == {"total": 0, "exported": 0, "dropped": 0}
+    with open_page(run.layout.page) as page:
+        assert "There are no samples" in page.texts("#attention .note.bad")[0]
+        assert page.errors() == []
+        assert not re.search(r"\b(nan|inf|None)\b", json.dumps(page.texts("main")))
