@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from duckprep.dialects.script import fold
+from duckprep.ngrams import log_probabilities
 
 DATA = Path(__file__).with_name("data")
 # How many characters a condition sees, which keeps the time linear in the length of a text.
 _BEFORE, _AFTER = 12, 32
-_CONDITION = re.compile(r"(!?)([<>])(?::([a-zN]+)|([^:].*))")
+_CONDITION = re.compile(r"([<>])(?::([a-zN]+)|([^:].*))|\?(-?\d+(?:\.\d+)?)")
 
-# Takes the text, the word's start and end, and the classes of the words before and after it.
-Test = Callable[[str, int, int, str, str], bool]
+# Takes the text, the word's start and end, the classes of the words before and after it, and its Mandarin.
+Test = Callable[[str, int, int, str, str, str], bool]
 
 
 def data_lines(name: str) -> list[tuple[int, str]]:
@@ -44,16 +45,27 @@ def pattern(source: str, suffix: str = "") -> re.Pattern[str]:
 @cache
 def condition(source: str) -> Test:
     """Raises ValueError, with the cause, for a condition that is not well formed."""
-    parts = _CONDITION.fullmatch(source)
-    if not parts:
-        raise ValueError(f"{source!r} is neither evidence from 0 to 4 nor a condition such as <我 or !>:v")
-    negated, before, classes = bool(parts[1]), parts[2] == "<", parts[3]
-    if classes:
-        return lambda text, start, end, left, right: ((left if before else right) in classes) != negated
-    if before:
-        search = pattern(parts[4], r"\Z").search
-        return lambda text, start, end, left, right: (
-            (not search(text, max(0, start - _BEFORE), start)) == negated
+    if source.startswith("!") and not source.startswith("!!"):
+        test = condition(source[1:])
+        return lambda *place: not test(*place)
+    if not (parts := _CONDITION.fullmatch(source)):
+        raise ValueError(f"{source[:20]!r} is neither evidence from 0 to 5 nor a condition such as <我")
+    side, classes, expression, gain = parts.groups()
+    if gain:
+        return lambda text, start, end, left, right, mandarin: (
+            _gain(text[max(0, start - 2) : start], text[start:end], mandarin, text[end : end + 3]) >= float(gain)
         )
-    match = pattern(parts[4]).match
-    return lambda text, start, end, left, right: (not match(text, end, end + _AFTER)) == negated
+    if classes:
+        return lambda text, start, end, left, right, mandarin: (left if side == "<" else right) in classes
+    if side == "<":
+        search = pattern(expression, r"\Z").search
+        return lambda text, start, end, *_: search(text, max(0, start - _BEFORE), start) is not None
+    match = pattern(expression).match
+    return lambda text, start, end, *_: match(text, end, end + _AFTER) is not None
+
+
+@lru_cache(maxsize=65_536)
+def _gain(before: str, word: str, mandarin: str, after: str) -> float:
+    """How much likelier, in nats, the trigram model of Mandarin finds the text with the word replaced."""
+    replaced, typed = log_probabilities([before + mandarin + after, before + word + after])
+    return float(replaced - typed)

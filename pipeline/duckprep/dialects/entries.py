@@ -15,8 +15,8 @@ from duckprep.errors import DuckprepError
 
 MANDARIN = "cmn"
 DIALECTS = ("wuu", "yue", "nan", "sichuan", "dongbei")
-# The evidence that identifies a dialect in a message of ordinary length.
-DECISIVE = 4
+# The evidence that identifies a dialect in a message of ordinary length, and that of a word Mandarin never has.
+DECISIVE, CERTAIN = 4, 5
 _MAX_WORD, _MAX_SPELLINGS = 32, 1000
 _SEPARATOR = re.compile(r"""["']?[\s,;，；]+["']?""")
 
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     dialect: str
     word: str
     mandarin: str
-    evidence: int = DECISIVE
+    evidence: int = CERTAIN
     conditions: tuple[str, ...] = ()
 
 
@@ -65,7 +65,7 @@ def protect(words: Iterable[str]) -> tuple[Entry, ...]:
 
 def _users_line(line: str) -> list[Entry]:
     # Commas may part the first columns, as a spreadsheet saves them, but belong to a condition's pattern.
-    head, *conditions = re.split(r"[\s,;]+(?=!?[<>])", line.strip().strip(",;，；\"'"))
+    head, *conditions = re.split(r"[\s,;]+(?=!?[<>?])", line.strip().strip(",;，；\"'"))
     fields = [field for field in _SEPARATOR.split(head) if field]
     if not fields or fields[0].startswith("#"):
         return []
@@ -88,7 +88,7 @@ def _users_line(line: str) -> list[Entry]:
 
 def _entries(code: str, fields: list[str]) -> Iterator[Entry]:
     words, mandarin, *rest = fields
-    evidence = int(rest.pop(0)) if rest and rest[0] in list("01234") else DECISIVE
+    evidence = int(rest.pop(0)) if rest and rest[0] in list("012345") else CERTAIN
     for word in _spellings(words):
         yield Entry(code, word, {"-": "", "=": word}.get(mandarin, mandarin), evidence, tuple(rest))
 

@@ -108,10 +108,12 @@ def find(
     classes: np.ndarray,
     wanted: np.ndarray,
     marks: np.ndarray,
+    common: float,
 ) -> np.ndarray:
     """A row for each wanted word: its text, start, end and id, and the classes of its two neighbours.
 
-    Titles in 《》 are quoted, not spoken, and are passed over.
+    Titles in 《》 are quoted, not spoken, and are passed over. So is a word whose first character was taken
+    from one that costs less than `common`, as in 价/格个.
     """
     hits = np.empty((len(codes), 6), np.int32)
     best, steps = np.empty(len(codes) + 1), np.empty((len(codes), 2), np.int32)
@@ -127,20 +129,23 @@ def find(
                 end += 1
             if marked:
                 _cut(text[start:end], keys, ids, costs, best, steps)
-                at, before, pending = 0, _EDGE, False
+                at, before, pending, after_single = 0, _EDGE, False, False
                 while at < end - start:
                     stop, word = steps[at, 0], steps[at, 1]
                     kind = classes[word] if word >= 0 else _class_of(text[start + at])
                     if pending:
                         hits[count - 1, 5] = kind
                     pending = 0 <= word < len(wanted) and wanted[word]
+                    if pending and after_single and stop - at > 1:
+                        pair = ids[_slot(keys, _extend(_extend(np.uint64(0), text[start + at - 1]), text[start + at]))]
+                        pending = pair < len(wanted) or costs[pair] >= common
                     if pending:
                         for column, value in enumerate(
                             (row, start + at, start + stop, word + 0, before, _EDGE)
                         ):
                             hits[count, column] = value
                         count += 1
-                    at, before = stop, kind
+                    at, before, after_single = stop, kind, stop - at == 1
             start = end + 1
             if end < len(text) and text[end] == _TITLE_OPEN:
                 for at in range(start, min(start + _LONGEST_TITLE, len(text))):

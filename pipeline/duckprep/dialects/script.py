@@ -9,6 +9,8 @@ _HAN = range(0x3400, 0xA000)
 _PLANES = 0x32400
 # Variants that OpenCC leaves apart, since it goes by the word and this table by the character.
 _VARIANTS = {"著": "着", "锺": "钟", "麽": "么", "祇": "只", "裡": "里", "妳": "你", "嗰": "𠮶", "喎": "㖞"}
+# 箇 is an old form of 个, but today it is written for Wu's "this".
+_VARIANTS["箇"] = "搿"
 
 
 @cache
@@ -16,7 +18,7 @@ def folding() -> dict[int, int]:
     """Each Traditional character's Simplified form. One for one, so that places in a text stay put."""
     characters = [chr(code) for code in _HAN]
     simplified = OpenCC("t2s").convert("\n".join(characters)).split("\n")
-    pairs = ((old, _VARIANTS.get(new, new)) for old, new in zip(characters, simplified, strict=True))
+    pairs = ((old, _VARIANTS.get(old) or _VARIANTS.get(new, new)) for old, new in zip(characters, simplified, strict=True))
     return {ord(old): ord(new) for old, new in pairs if old != new}
 
 

@@ -1,6 +1,6 @@
 """Identification by the evidence of a text's words, and transcription word by word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from duckprep.dialects.contexts import condition
+from duckprep.dialects.cues import Cues
 from duckprep.dialects.entries import (
     DECISIVE,
     DIALECTS,
@@ -35,15 +35,11 @@ class Transcriber:
 
     def __init__(self, entries: Sequence[Entry] = ()) -> None:
         self._vocabulary = Vocabulary(entries, shipped())
-        self._entries: list[dict[int, list[Entry]]] = [{} for _ in DIALECTS]
+        self._cues = [Cues(code, self._vocabulary.entries) for code in DIALECTS]
         # The most that each word can say for each dialect, whatever its context.
         self._most = np.zeros((max(self._vocabulary.entries) + 1, len(DIALECTS)), np.int8)
-        for word, listed in self._vocabulary.entries.items():
-            for entry in listed:
-                if entry.dialect != MANDARIN:
-                    index = DIALECTS.index(entry.dialect)
-                    self._entries[index].setdefault(word, []).append(entry)
-                    self._most[word, index] = max(entry.evidence, self._most[word, index])
+        for index, cues in enumerate(self._cues):
+            self._most[list(cues.most), index] = list(cues.most.values())
 
     @staticmethod
     @lru_cache(maxsize=2)
@@ -81,23 +77,14 @@ class Transcriber:
         hits = self._vocabulary.find(texts, None)
         dilution = np.maximum(1, pc.utf8_length(texts).to_numpy() / _ORDINARY_LENGTH)
         evidence = np.zeros((len(texts), len(DIALECTS)))
-        for index, entries in enumerate(self._entries):
+        for index, cues in enumerate(self._cues):
             most = self._most[hits[:, 3], index]
             ceiling = np.bincount(hits[:, 0], most, len(texts)) / dilution
             possible = (ceiling >= least) & (ceiling > 0)
             rows = np.flatnonzero(possible)
             groups = groupby(hits[possible[hits[:, 0]] & (most > 0)].tolist(), itemgetter(0))
-            totals = []
-            for text, (_, words) in zip(texts.take(rows).to_pylist(), groups, strict=True):
-                strong, weak = 0, {}
-                for _, _, entry in _matches(fold(text), words, entries):
-                    if entry.evidence == DECISIVE:
-                        strong += DECISIVE
-                    elif entry.evidence:
-                        # Repeating a word that Mandarin also has proves nothing more.
-                        weak[entry.word] = entry.evidence
-                totals.append(strong + sum(weak.values()))
-            evidence[rows, index] = totals
+            found = zip(texts.take(rows).to_pylist(), groups, strict=True)
+            evidence[rows, index] = [cues.evidence(fold(text), words) for text, (_, words) in found]
         return evidence / dilution[:, None]
 
     def _read(self, typed: list[str], index: int) -> list[str]:
@@ -106,26 +93,8 @@ class Transcriber:
             texts = [pattern.sub(replacement, text) if pattern.search(text) else text for text in texts]
         hits = self._vocabulary.find(pa.array(texts, pa.string()), DIALECTS[index])
         for row, words in groupby(hits.tolist(), itemgetter(0)):
-            text, pieces, done = texts[row], [], 0
-            for start, end, entry in _matches(text, words, self._entries[index]):
-                pieces += [text[done:start], entry.mandarin]
-                done = end
-            texts[row] = "".join(pieces) + text[done:]
+            texts[row] = self._cues[index].transcribe(texts[row], words)
         return texts
-
-
-def _matches(
-    text: str, words: Iterator[list[int]], entries: dict[int, list[Entry]]
-) -> Iterator[tuple[int, int, Entry]]:
-    """For each word found, its place and its first entry whose conditions all hold."""
-    for _, start, end, word, left, right in words:
-        for entry in entries[word]:
-            for source in entry.conditions:
-                if not condition(source)(text, start, end, chr(left), chr(right)):
-                    break
-            else:
-                yield start, end, entry
-                break
 
 
 def dialect(texts: Texts, *, lexicon: Lexicon = None) -> list[str]:

@@ -15,7 +15,9 @@ from duckprep.text.codepoints import codepoints
 # Costs are negative log probabilities: 的 costs 5, 额度 12, and the rarest words 17.
 _SUSPECTED_COST = 12.0  # a dialect word in a text that is probably Mandarin
 _EXPECTED_COST = 8.0  # the same word in a text known to be in its dialect
+_LENGTH_COST = 2.5
 _GUARD_COST = 8.0
+_RARE_COST = 14.0
 _USERS_COST = 1.0
 
 
@@ -24,13 +26,16 @@ class _Reading(NamedTuple):
     classes: np.ndarray
     wanted: np.ndarray
     marks: np.ndarray
+    common: float
 
 
 class Vocabulary:
     """`entries[id]` lists a word's entries, the user's first. A reading is a dialect, or None for any."""
 
     def __init__(self, users: Sequence[Entry], shipped: Sequence[Entry]) -> None:
-        self._listed, self._users = [*users, *shipped], len(users)
+        replaced = {(entry.dialect, entry.word) for entry in users if not entry.conditions}
+        self._listed = [*users, *(entry for entry in shipped if (entry.dialect, entry.word) not in replaced)]
+        self._users = len(users)
         size = len(self._listed)
         words, costs, classes = mandarin_words()
         listed = [entry.word for entry in self._listed] + [entry.mandarin for entry in self._listed]
@@ -48,7 +53,8 @@ class Vocabulary:
         self._classes[known[commonest]] = classes[commonest]
         self.entries: dict[int, list[Entry]] = {}
         for word, entry in zip(self._words.tolist(), self._listed, strict=True):
-            self.entries.setdefault(word, []).append(entry)
+            if entry.dialect != MANDARIN:
+                self.entries.setdefault(word, []).append(entry)
         self._readings: dict[str | None, _Reading] = {}
 
     def find(self, texts: pa.StringArray, reading: str | None) -> np.ndarray:
@@ -62,9 +68,14 @@ class Vocabulary:
         used = ~guard & [
             entry.dialect == reading if reading else entry.evidence > 0 for entry in self._listed
         ]
-        prices = np.where(guard, _GUARD_COST, _EXPECTED_COST if reading else _SUSPECTED_COST)
+        # At one price, a long word would beat the several short Mandarin words that it happens to overlap.
+        suspected = _SUSPECTED_COST + _LENGTH_COST * np.maximum(np.diff(self._offsets) - 2, 0)
+        prices = np.where(guard, _GUARD_COST, _EXPECTED_COST if reading else suspected)
         prices[: self._users] = _USERS_COST
         costs, classes = self._costs.copy(), self._classes.copy()
+        if reading:
+            # The dictionary's rarest words are mostly chance neighbours, which would hide dialect words.
+            costs[(costs > _RARE_COST) & (classes != ord("N"))] += 2
         np.minimum.at(costs, self._words[used | guard], prices[used | guard].astype(np.float32))
         # A dialect word has the class of its last, and so most general, translation.
         for index in np.flatnonzero(used & np.isfinite(self._costs[self._translations])):
@@ -73,7 +84,8 @@ class Vocabulary:
         wanted = np.zeros(len(self._listed), np.bool_)
         wanted[self._words[used]] = True
         wanted[self._words[: self._users][guard[: self._users]]] = False
-        return _Reading(costs, classes, wanted, lattice.openings(self._codes, self._offsets, wanted))
+        marks = lattice.openings(self._codes, self._offsets, wanted)
+        return _Reading(costs, classes, wanted, marks, 0.0 if reading else _SUSPECTED_COST)
 
 
 def _folded(texts: pa.StringArray) -> tuple[np.ndarray, np.ndarray]:
