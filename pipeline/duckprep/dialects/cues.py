@@ -1,0 +1,65 @@
+"""A dialect's entries by word, and the choice among them that a word's context makes."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from duckprep.dialects.contexts import condition
+from duckprep.dialects.entries import CERTAIN, DECISIVE, Entry
+
+_PAUSES = "，,、… "
+
+
+class Cues:
+    """`words` are rows of `lattice.find` for one text, which is in Simplified script."""
+
+    def __init__(self, code: str, entries: Mapping[int, Sequence[Entry]]) -> None:
+        own = {word: [entry for entry in listed if entry.dialect == code] for word, listed in entries.items()}
+        self._entries = {word: listed for word, listed in own.items() if listed}
+        self._by_evidence = {
+            word: sorted((entry for entry in listed if entry.evidence), key=lambda entry: -entry.evidence)
+            for word, listed in self._entries.items()
+        }
+        self.most = {word: listed[0].evidence for word, listed in self._by_evidence.items() if listed}
+        # Characters that are dialect in any word, for a longer word none of whose entries fits.
+        self._characters = {
+            ord(entry.word): entry.mandarin
+            for *_, entry in self._entries.values()
+            if len(entry.word) == 1 and entry.evidence == CERTAIN and not entry.conditions
+        }
+
+    def evidence(self, text: str, words: Iterable[list[int]]) -> int:
+        strong, weak = 0, {}
+        for _, _, entry in _choices(text, words, self._by_evidence):
+            if entry and entry.evidence >= DECISIVE:
+                strong += entry.evidence
+            elif entry:
+                # Repeating a word that Mandarin also has proves nothing more.
+                weak[entry.word] = entry.evidence
+        return strong + sum(weak.values())
+
+    def transcribe(self, text: str, words: Iterable[list[int]]) -> str:
+        pieces, done = [], 0
+        for start, end, entry in _choices(text, words, self._entries):
+            mandarin = entry.mandarin if entry else text[start:end].translate(self._characters)
+            pieces += [text[done:start], mandarin]
+            done = end
+            # A filler that was a clause of its own takes its pause with it.
+            if not mandarin and not text[start - 1 : start].isalnum():
+                while done < len(text) and text[done] in _PAUSES:
+                    done += 1
+        return "".join(pieces) + text[done:]
+
+
+def _choices(
+    text: str, words: Iterable[list[int]], entries: Mapping[int, Sequence[Entry]]
+) -> Iterator[tuple[int, int, Entry | None]]:
+    """Each word's place, and its first entry whose conditions all hold."""
+    for _, start, end, word, left, right in words:
+        chosen, before, after = None, chr(left), chr(right)
+        for entry in entries[word]:
+            for source in entry.conditions:
+                if not condition(source)(text, start, end, before, after, entry.mandarin):
+                    break
+            else:
+                chosen = entry
+                break
+        yield start, end, chosen
