@@ -14,9 +14,9 @@ TAGGER = (
     "provide_feats=0;guesser_suffix_rules=8;guesser_enrich_dictionary=4;guesser_prefixes_max=0"
 )
 PARSER = (
-    "iterations=8;transition_system=projective;transition_oracle=dynamic;structured_interval=0;"
-    "hidden_layer=96;embedding_form=32;embedding_upostag=16;embedding_deprel=12;embedding_feats=0;"
-    "embedding_form_mincount=3;use_gold_tags=1;learning_rate=0.02;learning_rate_final=0.002;l2=0.5"
+    "iterations=12;transition_system=projective;transition_oracle=dynamic;structured_interval=10;"
+    "hidden_layer=128;embedding_form=32;embedding_upostag=16;embedding_deprel=12;embedding_feats=0;"
+    "embedding_form_mincount=3;use_gold_tags=1;learning_rate=0.015;learning_rate_final=0.001;l2=0.3"
 )
 
 

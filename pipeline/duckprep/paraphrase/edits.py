@@ -22,6 +22,8 @@ class Kind(Enum):
     STRUCTURE = ("transform", 1.4)
     SUBJECT = ("transform", 0.9)
     FUNCTION_WORD = ("transform", 0.7)
+    TOPIC_PAUSE = ("transform", 0.25)
+    POLITENESS = ("transform", 0.35)
     PARTICLE = ("transform", 0.3)
     RELATION = ("knowledge", 1.6)
     ALIAS = ("knowledge", 1.5)
@@ -29,6 +31,10 @@ class Kind(Enum):
     def __init__(self, generator: str, worth: float) -> None:
         self.generator = generator
         self.worth = worth
+
+    @property
+    def slight(self) -> bool:
+        return self.worth < 0.5
 
 
 @dataclass(frozen=True)

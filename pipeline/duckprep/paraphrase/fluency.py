@@ -6,17 +6,10 @@ import numpy as np
 
 from duckprep.paraphrase.edits import Edit, Kind, apply
 
-# Edits that lose more than this, in nats, are dropped. The model knows no names, nor the user's words.
-AWKWARD = {
-    Kind.WORD: -11.0,
-    Kind.OWN_WORD: -np.inf,
-    Kind.STRUCTURE: -14.0,
-    Kind.SUBJECT: -8.0,
-    Kind.FUNCTION_WORD: -8.0,
-    Kind.PARTICLE: -6.0,
-    Kind.RELATION: -20.0,
-    Kind.ALIAS: -np.inf,
-}
+# The model is small and sure of the wordings it has seen, so only a steep loss, in nats, drops an edit.
+_AWKWARD = -17.0
+# It knows no names, nor the user's words.
+_EXCUSED = (Kind.OWN_WORD, Kind.ALIAS, Kind.RELATION)
 # What a well-placed character costs, so that the shorter wording does not always win.
 _CHARACTER = 2.0
 
@@ -28,3 +21,7 @@ def fluency_gains(replies: Sequence[tuple[str, Sequence[Edit]]]) -> list[list[fl
     scores = log_probabilities(texts) + _CHARACTER * np.array([len(text) for text in texts])
     ends = np.cumsum([1 + len(edits) for _, edits in replies])
     return [(some[1:] - some[0]).tolist() for some in np.split(scores, ends[:-1])]
+
+
+def is_fluent(edit: Edit, gain: float) -> bool:
+    return edit.kind in _EXCUSED or gain >= _AWKWARD * len(edit.splices) ** 0.5

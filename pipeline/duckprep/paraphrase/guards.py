@@ -52,6 +52,7 @@ def _facts(text: str) -> dict[str, object]:
         "negation": len(expression("{negator}").findall(literal)),
         "times": _found("time_word", literal),
         "numbers": _found("quantity", untimed),
+        "persons": _found("third_person", expression("{impersonal}").sub("", text)),
         "question": (text.count("？") + text.count("?"), has("question_word", asking)),
     }
 
@@ -62,7 +63,8 @@ def _found(name: str, text: str) -> list[str]:
 
 def _persons(text: str) -> list[str]:
     return [
-        _standard(word) for word in expression("{person}").findall(expression("{impersonal}").sub("", text))
+        _standard(word)
+        for word in expression("{participant}").findall(expression("{impersonal}").sub("", text))
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from duckprep.paraphrase.edits import Edit, Kind, edit
-from duckprep.paraphrase.grammar import DATA, has, is_a
+from duckprep.paraphrase.grammar import DATA, expression, has, is_a
 from duckprep.paraphrase.settings import Triple
 from duckprep.paraphrase.syntax import Reply
 from duckprep.text.files import read_entries
@@ -47,8 +47,14 @@ def _wordings(reply: Reply, relation: str, value: str) -> Iterator[Edit]:
         opens = first in clause_starts or (
             subject and subject.start in clause_starts and is_a("it", subject.form)
         )
-        if opens and last in clause_ends and (before or after or first == 0):
+        if (
+            opens
+            and last in clause_ends
+            and (before or after or (first == 0 and is_a("answer_relation", relation)))
+        ):
             for new_before, new_after in wordings:
+                if subject and expression("{relation_noun}").match(new_before):
+                    new_before = f"的{new_before}"
                 splices = [(first, start, new_before), (end, last, new_after)]
                 if changed := [splice for splice in splices if text[splice[0] : splice[1]] != splice[2]]:
                     yield edit(Kind.RELATION, *changed)

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, islice
-from statistics import fmean
 
 import pyarrow as pa
 
 from duckprep.paraphrase.edits import Edit, Kind, Variant, apply
-from duckprep.paraphrase.fluency import AWKWARD, fluency_gains
-from duckprep.paraphrase.grammar import STOPS, has
+from duckprep.paraphrase.fluency import fluency_gains, is_fluent
+from duckprep.paraphrase.grammar import STOPS
 from duckprep.paraphrase.guards import Guards
 from duckprep.paraphrase.knowledge import knowledge_edits
 from duckprep.paraphrase.names import find_names
 from duckprep.paraphrase.rules import rule_edits
-from duckprep.paraphrase.selection import candidates, most_different
+from duckprep.paraphrase.selection import candidates, is_slight, most_different
 from duckprep.paraphrase.settings import Request, Settings
 from duckprep.paraphrase.syntax import SHIPPED, Parser, Reply
 from duckprep.paraphrase.thesaurus import load_thesaurus
@@ -54,16 +53,16 @@ class Rewriter:
     def rewrite(self, requests: Sequence[Request]) -> list[list[Variant]]:
         """A request's variants depend on nothing but the request and the settings."""
         found: list[list[Variant]] = [[] for _ in requests]
-        rows = [row for row, request in enumerate(requests) if request.wanted and has("han", request.text)]
+        rows = [row for row, request in enumerate(requests) if request.wanted and request.text.strip()]
         for start in range(0, len(rows), _BATCH):
             some = rows[start : start + _BATCH]
-            drafts = self._drafts([requests[row] for row in some])
+            drafts = self.drafts([requests[row] for row in some])
             for row, draft, chosen in zip(some, drafts, self._choose(drafts), strict=True):
                 rest = requests[row].text[len(draft.reply.text) :]
                 found[row] = [Variant(variant.text + rest, variant.edits) for variant in chosen]
         return found
 
-    def _drafts(self, requests: list[Request]) -> list[_Draft]:
+    def drafts(self, requests: list[Request]) -> list[_Draft]:
         texts = [_opening(request.text) for request in requests]
         segmented = self._segmenter.segment(pa.array(texts, pa.string())).to_pylist()
         drafts = []
@@ -99,10 +98,7 @@ class Rewriter:
             if not trying:
                 break
             originals = [drafts[row].reply.text for row, _ in trying]
-            # A model cannot know that two names mean one thing, so it sees the reply's own.
-            texts = [
-                apply(text, _without_aliases(one)) for text, (_, one) in zip(originals, trying, strict=True)
-            ]
+            texts = [apply(drafts[row].reply.text, _for_the_model(one)) for row, one in trying]
             for (row, variant), cosine in zip(
                 trying, self._embedder.compare(originals, texts, None), strict=True
             ):
@@ -130,6 +126,11 @@ def _without_aliases(variant: Variant) -> list[Edit]:
     return [edit for edit in variant.edits if edit.kind is not Kind.ALIAS]
 
 
+def _for_the_model(variant: Variant) -> list[Edit]:
+    """It cannot know that two names mean one thing, and a particle alone never moves it far."""
+    return [] if is_slight(variant) else _without_aliases(variant)
+
+
 def _passes(reply: Reply, guards: Guards, variant: Variant) -> bool:
     """A triple vouches for an alias, whatever numerals or negators the two names hold."""
     edits = _without_aliases(variant)
@@ -139,12 +140,13 @@ def _passes(reply: Reply, guards: Guards, variant: Variant) -> bool:
 def _queue(draft: _Draft, gains: list[float]) -> Iterator[Variant]:
     """The candidates that pass the guards, the most different first."""
     values = {
-        edit: edit.kind.worth + 0.08 * min(gain, 2.0)
+        edit: edit.kind.worth + 0.04 * min(max(gain, -12.0), 2.0)
         for edit, gain in zip(draft.edits, gains, strict=True)
-        if gain >= AWKWARD[edit.kind]
+        if is_fluent(edit, gain)
     }
+    # A variant is as good as its weakest edit.
     pool = {
-        variant: 1.0 + 0.5 * fmean(values[edit] for edit in variant.edits)
+        variant: 0.3 + min(max(values[edit], 0.0) for edit in variant.edits) ** 0.5
         for variant in candidates(draft.reply, values, draft.wanted)
     }
     ordered = most_different(draft.reply.text, pool)

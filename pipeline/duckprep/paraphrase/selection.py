@@ -9,7 +9,15 @@ from duckprep.paraphrase.syntax import Reply
 
 # Every edit is a chance of error, so a variant takes few.
 _MOST_EDITS = 3
-_ONE_IN_A_CLAUSE = (Kind.STRUCTURE, Kind.RELATION, Kind.SUBJECT, Kind.PARTICLE)
+_MOST_SLIGHT = 2
+_ONE_IN_A_CLAUSE = (
+    Kind.STRUCTURE,
+    Kind.RELATION,
+    Kind.SUBJECT,
+    Kind.TOPIC_PAUSE,
+    Kind.POLITENESS,
+    Kind.PARTICLE,
+)
 _RESHAPING = (Kind.STRUCTURE, Kind.RELATION)
 
 
@@ -22,7 +30,8 @@ def candidates(reply: Reply, values: Mapping[Edit, float], wanted: int) -> list[
     for _ in range(wanted + 1):
         bundle: list[Edit] = []
         for edit in sorted(best, key=lambda edit: uses[edit] + 0.25 * places[edit.start] - values[edit]):
-            if len(bundle) < _MOST_EDITS and not (bundle and uses[edit]) and _fits(reply, edit, bundle):
+            adds_little = bundle and (uses[edit] or edit.kind.slight)
+            if len(bundle) < _MOST_EDITS and not adds_little and _fits(reply, edit, bundle):
                 bundle.append(edit)
         uses.update(bundle)
         places.update(edit.start for edit in bundle)
@@ -39,7 +48,8 @@ def candidates(reply: Reply, values: Mapping[Edit, float], wanted: int) -> list[
 def _fits(reply: Reply, edit: Edit, others: Sequence[Edit]) -> bool:
     new = {splice.text for splice in edit.splices if splice.text}
     for other in others:
-        if edit.touches(other):
+        # Stacking particles would pad the count without new wording.
+        if edit.touches(other) or (edit.kind.slight and other.kind.slight):
             return False
         alike = edit.kind is other.kind or (edit.kind in _RESHAPING and other.kind in _RESHAPING)
         if alike and edit.kind in _ONE_IN_A_CLAUSE:
@@ -54,10 +64,11 @@ def _fits(reply: Reply, edit: Edit, others: Sequence[Edit]) -> bool:
 
 
 def most_different(original: str, pool: Mapping[Variant, float]) -> Iterator[Variant]:
-    """Farthest first, each weighted by its quality. At most one variant only changes a particle."""
+    """Farthest first, each weighted by its quality. No two differ only in their choice of particle."""
     shapes = {variant: _shape(variant.text) for variant in pool}
     last = _shape(original)
     gaps = dict.fromkeys(pool, 1.0)
+    slight = 0
     while gaps:
         for variant, gap in gaps.items():
             gaps[variant] = min(gap, len(last ^ shapes[variant]) / len(last | shapes[variant]))
@@ -65,12 +76,20 @@ def most_different(original: str, pool: Mapping[Variant, float]) -> Iterator[Var
         del gaps[chosen]
         last = shapes[chosen]
         yield chosen
-        if is_slight(chosen):
+        gaps = {variant: gap for variant, gap in gaps.items() if _gist(variant) != _gist(chosen)}
+        slight += is_slight(chosen)
+        if slight == _MOST_SLIGHT:
             gaps = {variant: gap for variant, gap in gaps.items() if not is_slight(variant)}
 
 
 def is_slight(variant: Variant) -> bool:
-    return all(edit.kind is Kind.PARTICLE for edit in variant.edits)
+    """It changes nothing but a particle, or 你 and 您."""
+    return all(edit.kind.slight for edit in variant.edits)
+
+
+def _gist(variant: Variant) -> tuple[frozenset[Edit], bool]:
+    weighty = frozenset(edit for edit in variant.edits if edit.kind is not Kind.PARTICLE)
+    return weighty, len(weighty) < len(variant.edits)
 
 
 def _shape(text: str) -> frozenset[str]:

@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 
 from duckprep import schemas
 from duckprep.models.cache import remember
+from duckprep.params.variants import VariantsParams
 from duckprep.paraphrase.edits import GENERATORS
 from duckprep.paraphrase.knowledge_base import read_knowledge_base, requests_for
 from duckprep.paraphrase.rewriter import rewriter_for
 from duckprep.paraphrase.settings import Request, Settings, UserFile
 from duckprep.paraphrase.thesaurus import load_thesaurus
-from duckprep.params.variants import VariantsParams
 from duckprep.shards.engine import Engine, Outcome
 from duckprep.shards.sinks import Folder
 from duckprep.shards.sources import shards

@@ -7,7 +7,7 @@ from pathlib import Path
 from ufal import udpipe
 
 from duckprep.errors import DuckprepError
-from duckprep.paraphrase.grammar import DATA, STOPS, has
+from duckprep.paraphrase.grammar import DATA, STOPS, expression, has
 from duckprep.paraphrase.names import Span
 
 SHIPPED = DATA / "parser.udpipe"
@@ -65,7 +65,9 @@ class Reply:
         self.names = [text[start:end] for start, end in names]
         self.starting = {word.start: word for clause in clauses for word in clause.words}
         self.ending = {word.end: word for clause in clauses for word in clause.words}
-        self.boundaries = {*self.starting, *self.ending}
+        # The segmenter keeps 8:00-17:00 whole, but its dash is a word to us.
+        dashes = [place for match in expression("{range_mark}").finditer(text) for place in match.span()]
+        self.boundaries = {*self.starting, *self.ending, *dashes}
 
     def clause_number(self, place: int) -> int:
         return sum(clause.end < place for clause in self.clauses)
@@ -97,7 +99,8 @@ class Parser:
 
     def read(self, text: str, tokens: list[str], names: list[Span]) -> Reply:
         """Clause by clause, since a small parser links clauses badly and chat strings them loosely."""
-        clauses, words = [], []
+        clauses: list[Clause] = []
+        words: list[Word] = []
         for word in [*_words(text, tokens, names), None]:
             if words and (word is None or word.start > words[-1].end or _is_stop(word)):
                 clauses.append(self._clause(text, words))

@@ -77,7 +77,7 @@ class Thesaurus:
                 place += len(words)
 
     def _longest_entry(self, words: list[Word]) -> list[Word]:
-        while len(words) > 1 and _joined(words) not in self._senses:
+        while len(words) > 1 and not any(sense.synonyms for sense in self._senses.get(_joined(words), ())):
             words = words[:-1]
         return words
 

@@ -13,7 +13,7 @@ _NOMINAL = ("NOUN", "PROPN")
 
 def tree_edits(reply: Reply) -> Iterator[Edit]:
     for clause in reply.clauses:
-        for transform in (_subject, _to_a_not_a, _from_a_not_a, _time, _object_first, _from_ba):
+        for transform in (_subject, _to_a_not_a, _from_a_not_a, _time, _object_first, _from_ba, _topic_pause):
             yield from transform(reply, clause)
     for first, second in pairwise(reply.clauses):
         yield from _reorder(reply, first, second)
@@ -61,8 +61,15 @@ def _subject(reply: Reply, clause: Clause) -> Iterator[Edit]:
 
 
 def _first_predicate(clause: Clause) -> Word | None:
-    """The first verb, if only a subject, a time or a place comes before it."""
-    for word in _core(clause):
+    """The first verb, if only a subject, a time or a place comes before it. A modal may follow any topic."""
+    words = _core(clause)
+    for place, word in enumerate(words):
+        if place and is_a("modal", word.form):
+            topic = "".join(earlier.form for earlier in words[:place])
+            if not has("before_modal", topic) and words[place - 1].tag != "ADV" and word is not words[-2]:
+                return word
+            break
+    for word in words:
         if is_a("askable", word.form) or word.tag in ("VERB", "AUX"):
             return None if word.relation in ("acl", "acl:relcl", "amod", "csubj") else word
         if (word.tag in ("ADV", "SCONJ", "ADJ") and word.form != "还") or is_a("scope_word", word.form):
@@ -78,10 +85,10 @@ def _to_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     before, rest = reply.text[clause.start : verb.start], reply.text[verb.end : last.start]
     if expression("{experience}").search(rest) and not is_a("knowing", verb.form) and verb.form != "有":
         return  # The first verb belongs to a topic, as in 他是谁你知道吗.
-    if expression("(?:可以|[好行对是成])$").search(rest):
-        return  # a tag question
+    if expression("(?:可以|[好行对是成])$").search(rest) or has("embedded_question", rest):
+        return
     if rest.startswith("过") or verb.form.endswith("过"):
-        if "还" not in before:
+        if "还" not in before and not has("question_word", rest) and len(set(verb.form)) == len(verb.form):
             yield edit(Kind.STRUCTURE, (verb.start, verb.start, "有没有"), (last.start, last.end, ""))
             if len(rest) < 10:
                 yield edit(Kind.STRUCTURE, (last.start, last.end, "没有"))
@@ -102,11 +109,17 @@ def _to_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
 def _from_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     """能不能退 → 能退吗, where the clause itself is the question."""
     match = expression(r"(.)[不没](?=\1)").search(reply.text, clause.start, clause.end)
+    if match and not has("either_way", clause.text):
+        return
     if not match or clause.stop in ("，", ",") or has("embedding", reply.text[: match.start()][-12:]):
         return
     earlier = [word for word in clause.words if word.end <= match.start()]
     rest = reply.text[match.end() : clause.end]
     if any(word.tag in ("VERB", "AUX", "ADV") and word.form != "还" for word in earlier):
+        return
+    if match[1] == "会" and not any(
+        word.start == match.end() + 1 and word.tag == "VERB" for word in clause.words
+    ):
         return
     if len(rest) > 16 or has("question_word", rest.replace("什么", "")) or has("after_question", rest):
         return
@@ -187,6 +200,17 @@ def _from_ba(reply: Reply, clause: Clause) -> Iterator[Edit]:
         and not has("person", phrase)
     ):
         yield edit(Kind.STRUCTURE, (clause.start, clause.start, phrase), (ba.start, noun.end, ""))
+
+
+def _topic_pause(reply: Reply, clause: Clause) -> Iterator[Edit]:
+    """我的想法是… → 我的想法呢，是…"""
+    subject = clause.root.child("nsubj")
+    if subject is None or clause.asks or clause is not reply.clauses[0] or has("unfinished", clause.text):
+        return
+    start, end = subject.span()
+    topic, comment = reply.text[start:end], reply.text[end : clause.end]
+    if start == clause.start and is_a("topic", topic) and is_a("comment", comment):
+        yield edit(Kind.TOPIC_PAUSE, (end, end, "呢，"))
 
 
 def _reorder(reply: Reply, first: Clause, second: Clause) -> Iterator[Edit]:

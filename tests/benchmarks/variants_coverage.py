@@ -1,0 +1,55 @@
+"""How many real replies get three variants, and how much these differ: `variants_coverage.py CORPORA`."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+
+from variants_replies import CORPORA, rewrite, sample
+
+from duckprep import segment
+from duckprep.paraphrase.selection import is_slight
+from duckprep.paraphrase.thesaurus import SHIPPED, read_groups
+
+REPLIES = 1500
+
+
+def new_bigram_share(replies, variants):
+    """The share of each variant's word bigrams that its reply lacks."""
+    sides = [segment(texts).to_pylist() for texts in (replies, variants)]
+    pairs = [[set(zip(["", *words], [*words, ""], strict=True)) for words in side] for side in sides]
+    return fmean(len(new - old) / len(new) for old, new in zip(*pairs, strict=True))
+
+
+def coverage(root):
+    for name in CORPORA:
+        texts, triples = sample(root, name, REPLIES)
+        found = rewrite(texts, triples)
+        pairs = [(text, variant) for text, some in zip(texts, found, strict=True) for variant in some]
+        full = [some for some in found if len(some) == 3]
+        generators = Counter(generator for _, variant in pairs for generator in variant.source.split("+"))
+        new = new_bigram_share([text for text, _ in pairs], [variant.text for _, variant in pairs])
+        print(
+            f"{name}: three {len(full) / REPLIES:.1%}, at least one {fmean(map(bool, found)):.1%}, "
+            f"three that each change more than particles or 你/您 "
+            f"{sum(not any(map(is_slight, some)) for some in full) / REPLIES:.1%}, "
+            f"three that change no more {sum(all(map(is_slight, some)) for some in full) / REPLIES:.1%}; "
+            f"edits a variant {fmean(len(one.edits) for _, one in pairs):.2f}, new bigrams {new:.1%}; "
+            + ", ".join(f"{generator} {count / len(pairs):.0%}" for generator, count in generators.items())
+        )
+
+
+def against_wordnet(root):
+    synsets = {}
+    for line in Path(root, "synonyms/cow/wn-data-cmn.tab").read_text("utf-8").splitlines():
+        if len(cells := line.split("\t")) == 3 and cells[1].endswith("lemma"):
+            synsets.setdefault(cells[2].partition("+")[0].strip(), set()).add(cells[0])
+    groups = [words for _, words in read_groups(SHIPPED)]
+    known = [[word for word in words if word in synsets] for words in groups]
+    shared = [bool(synsets[a] & synsets[b]) for words in known for a in words for b in words if a < b]
+    print(f"Thesaurus: {len(groups)} groups; {fmean(shared):.1%} of {len(shared)} known pairs share a synset")
+
+
+if __name__ == "__main__":
+    coverage(sys.argv[1])
+    against_wordnet(sys.argv[1])

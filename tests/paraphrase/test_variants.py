@@ -1,0 +1,116 @@
+import re
+
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from duckprep import DuckprepError, variants
+
+REPLIES = [
+    "今天下雨了，带伞了吗？",
+    "好的，我马上帮您查一下物流。",
+    "这家酒店很不错\n附近还有很多餐馆",
+    "明天见",
+]
+# Synonyms that a careless thesaurus could hold. Only the guards stand between them and a reference.
+HOSTILE = """Ca01A01= 明天 后天 昨天
+Gc01A01= 可以 不可以
+Gb01A01= 喜欢 不喜欢
+Dn01A01= 三 五
+Dn01A02= 20 30
+Aa01A01= 我 他
+Aa01A02= 你 她
+Kd01A01= 吗 了
+Bn01A01= 小黄鸭 大白鹅
+"""
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    path = tmp_path_factory.mktemp("thesaurus") / "hostile.txt"
+    path.write_text(HOSTILE, "utf-8")
+    return path
+
+
+def letters(text):
+    return re.sub(r"\W", "", text)
+
+
+def test_three_distinct_variants_without_the_original():
+    for reply, found in zip(REPLIES[:3], variants(REPLIES[:3]), strict=True):
+        assert len({letters(text) for text in [reply, *found]}) == 4
+        assert all(text.count("\n") == reply.count("\n") for text in found)
+
+
+def test_order_and_company_change_nothing():
+    together = variants(REPLIES)
+    assert variants(pa.array(REPLIES[::-1])) == together[::-1]
+    assert [variants([reply])[0] for reply in REPLIES] == together
+
+
+def test_count_is_a_limit():
+    assert [len(variants(REPLIES[1:2], count=count)[0]) for count in (0, 1, 5)] == [0, 1, 5]
+    with pytest.raises(DuckprepError, match="count"):
+        variants(REPLIES, count=-1)
+
+
+def test_nothing_to_reword_gives_nothing():
+    assert variants([None, "", "嗯嗯", "😀", "hello", "  "]) == [[]] * 6
+    assert variants([]) == []
+
+
+def test_particles_never_fill_all_three_places():
+    for found in variants(["你倒好一个人还先跑了", "我的想法是先等等看"]):
+        assert len(found) < 3 or any(
+            not set(text) <= set("你您倒好一个人还先跑了啦啊呢，我的想法是等看") for text in found
+        )
+
+
+def test_the_similarity_check_turns_variants_down():
+    assert any("宾馆" in text for text in variants(["这家酒店在河边"])[0])
+    assert not any("宾馆" in text for text in variants(["这家酒店在河边"], similarity=1.0)[0])
+
+
+def test_a_very_long_reply_keeps_its_rest():
+    reply = "这家酒店很不错，我马上帮您订。" * 20_000
+    (found,) = variants([reply])
+    assert len(found) == 3
+    assert all(text.endswith(reply[200:]) for text in found)
+
+
+def test_lexicon_words_never_change():
+    (found,) = variants(["我马上去开心酒店那边看看"], lexicon=["马上"])
+    assert found
+    assert all("马上" in text for text in found)
+
+
+def test_tomorrow_stays_tomorrow(hostile):
+    assert all(
+        "明天" in text for text in variants(["明天见"], thesaurus=hostile, similarity=0.0, count=10)[0]
+    )
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from(["我", "你"]),
+    st.sampled_from(["明天", "后天", "昨天"]),
+    st.sampled_from(["可以", "不可以", "喜欢", "不喜欢"]),
+    st.sampled_from(["三", "五", "20", "30"]),
+    st.sampled_from(["吗？", "。"]),
+)
+def test_facts_survive_a_hostile_thesaurus(hostile, person, day, verb, number, end):
+    reply = f"{person}{day}{verb}买{number}只小黄鸭{end}"
+    triples = [[["小黄鸭", "产地", "扬州"]]]
+    for text in variants([reply], triples=triples, thesaurus=hostile, similarity=0.0, count=10)[0]:
+        assert day in text and f"{number}只小黄鸭" in text
+        assert set(re.findall("[我你他她]", text.replace("您", "你"))) <= {person}
+        assert ("不" in re.sub(r"(.)不\1", r"\1", text)) == ("不" in verb)
+        assert text.endswith("？") == reply.endswith("？")
+
+
+@given(st.text("我你他的了吗呢不没是有在把很这个部电影酒店明天看过知道《》（）1-:，。？ \n😀a", max_size=30))
+def test_any_text_gives_distinct_variants_with_its_digits(text):
+    (found,) = variants([text])
+    assert len({letters(one) for one in [text, *found]}) == len(found) + 1
+    assert all(one.count("1") == text.count("1") for one in found)
