@@ -49,8 +49,10 @@ ingest:
   user_roles: []
   # Further speakers who are the agent
   assistant_roles: []
-  # Where no speaker's side is known: reject, first_is_user or first_is_assistant
-  unknown_speakers: reject
+  # For speakers of unknown side: auto, reject, first_is_user or first_is_assistant
+  unknown_speakers: auto
+  # Whose messages a flag such as is_sender marks: user or assistant (as auto does)
+  sender: auto
   # The unit of times that count from the start of a dialogue: auto, s or ms
   time_unit: auto
   # Rows with one id are one conversation, whatever their file
@@ -83,6 +85,14 @@ merge:
   model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 
 adversarial:
+  # Look for dialect in unlabelled messages
+  detect_dialect: true
+  # Look for typos in unlabelled messages
+  detect_typos: true
+  # The evidence that detects a dialect; a word that only it has gives 5
+  dialect_evidence: 5
+  # Your own dialect entries, a line each: `wuu 侬 你`
+  dialect_lexicon: null
   # The spelling corrector: a masked language model or a fine-tuned one
   model: google-bert/bert-base-chinese
 
@@ -112,7 +122,7 @@ variants:
   # The sentence-transformers model that checks the meaning
   model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   # The least cosine of a variant with its reply
-  similarity: 0.85
+  similarity: 0.8
 
 score:
   # Files or folders of model replies; each is compared with the first

@@ -1,7 +1,6 @@
 """Raw logs to clean dialogues."""
 
 from duckprep.ingest.stage import ingest
-
 from duckprep.stage import run_stage
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Metrics, audit files and splits to one page."""
 
 from duckprep.report.stage import report
-
 from duckprep.stage import run_stage
 
 if __name__ == "__main__":

@@ -1,9 +1,18 @@
-"""Builds the tables that ingest writes, for the tests of later stages."""
+"""Builds the tables that ingest writes, for the tests of later stages, and takes them through merge and split."""
+
+import tempfile
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from duckprep.schemas import DIALOGUES
+from duckprep.merging.shard import merge_shard
+from duckprep.params.merge import MergeParams
+from duckprep.params.split import SplitParams
+from duckprep.schemas import DIALOGUES, FINDINGS, MERGED
+from duckprep.shards.local import LocalEngine
 from duckprep.shards.storage import shard_name, write_table
+from duckprep.splitting.stage import split
 
 
 def user(text, time_ms=None, **more):
@@ -31,3 +40,30 @@ def write_shards(folder, tables):
     for index, table in enumerate(tables):
         write_table(table, folder / shard_name(index))
     return folder
+
+
+def split_of(dialogues, findings=(), shard_size=25, **params):
+    """The kept samples, the dropped ones and the metrics."""
+    parts = [dialogues[start : start + shard_size] for start in range(0, len(dialogues), shard_size)]
+    tables = [as_table(part) for part in parts]
+    samples = [merge_shard(table, MergeParams()).tables["samples"].select(MERGED.names) for table in tables]
+    found = [
+        [row for row in findings if row["dialogue_id"] in {d["dialogue_id"] for d in part}] for part in parts
+    ]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        metrics = split(
+            LocalEngine(1),
+            SplitParams(**params),
+            dialogues=write_shards(folder / "dialogues", tables),
+            samples=write_shards(folder / "samples", [table.cast(MERGED) for table in samples]),
+            findings=write_shards(
+                folder / "findings", [pa.Table.from_pylist(rows, FINDINGS) for rows in found]
+            ),
+            assigned=folder / "assigned",
+            dropped=folder / "dropped.parquet",
+        )
+        return (
+            *(pq.read_table(folder / name).to_pylist() for name in ("assigned", "dropped.parquet")),
+            metrics,
+        )

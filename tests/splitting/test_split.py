@@ -1,50 +1,14 @@
 import random
-import tempfile
-from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from dialogues import as_table, dialogue, write_shards
+from dialogues import as_table, dialogue, split_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duckprep.merging.shard import merge_shard
-from duckprep.params.merge import MergeParams
 from duckprep.params.split import SplitParams
-from duckprep.schemas import FINDINGS, MERGED
-from duckprep.shards.local import LocalEngine
 from duckprep.splitting import assignment, routing
-from duckprep.splitting.stage import split
 
 EVEN = {"validation": 0.3, "test": 0.3}
-
-
-def run(dialogues, findings=(), shard_size=25, **params):
-    """The kept samples, the dropped ones and the metrics."""
-    parts = [dialogues[start : start + shard_size] for start in range(0, len(dialogues), shard_size)]
-    tables = [as_table(part) for part in parts]
-    samples = [merge_shard(table, MergeParams()).tables["samples"].select(MERGED.names) for table in tables]
-    found = [
-        [row for row in findings if row["dialogue_id"] in {d["dialogue_id"] for d in part}] for part in parts
-    ]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        metrics = split(
-            LocalEngine(1),
-            SplitParams(**params),
-            dialogues=write_shards(folder / "dialogues", tables),
-            samples=write_shards(folder / "samples", [table.cast(MERGED) for table in samples]),
-            findings=write_shards(
-                folder / "findings", [pa.Table.from_pylist(rows, FINDINGS) for rows in found]
-            ),
-            assigned=folder / "assigned",
-            dropped=folder / "dropped.parquet",
-        )
-        return (
-            *(pq.read_table(folder / name).to_pylist() for name in ("assigned", "dropped.parquet")),
-            metrics,
-        )
 
 
 def words(rng, size):
@@ -79,14 +43,14 @@ def test_the_hash_gives_ninety_five_five_and_never_changes():
 @settings(max_examples=10)
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(0, 99))
 def test_adding_dialogues_moves_none_and_none_is_in_two_splits(old, new, seed):
-    before, _, _ = run(corpus(old), seed=seed, **EVEN)
-    after, _, _ = run(corpus(new, 1) + corpus(old), seed=seed, **EVEN)
+    before, _, _ = split_of(corpus(old), seed=seed, **EVEN)
+    after, _, _ = split_of(corpus(new, 1) + corpus(old), seed=seed, **EVEN)
     assert splits_of(before).items() <= splits_of(after).items()
     assert len({(sample["dialogue_id"], sample["split"]) for sample in after}) == old + new
 
 
 def test_a_group_stays_together():
-    kept, _, _ = run([{**row, "group": str(at % 12)} for at, row in enumerate(corpus(60))], **EVEN)
+    kept, _, _ = split_of([{**row, "group": str(at % 12)} for at, row in enumerate(corpus(60))], **EVEN)
     assert len({(int(name[2:]) % 12, split) for name, split in splits_of(kept).items()}) == 12
     assert len(set(splits_of(kept).values())) == 3
 
@@ -94,7 +58,7 @@ def test_a_group_stays_together():
 def test_exact_copies_are_dropped_with_their_twin_named():
     dialogues = [*corpus(40), dialogue("lone", "在吗")]
     copies = [{**dialogues[0], "dialogue_id": "copy"}, dialogue("lone copy", "在吗")]
-    kept, dropped, _ = run(dialogues + copies)
+    kept, dropped, _ = split_of(dialogues + copies)
     assert [(row["dialogue_id"], row["twin_id"], row["reason"]) for row in dropped] == [
         *[("copy", "0-0", assignment.COPY)] * 2,
         ("lone copy", "lone", assignment.COPY),
@@ -106,7 +70,7 @@ def test_exact_copies_are_dropped_with_their_twin_named():
 def test_no_edited_copy_is_in_another_split_than_its_original(copies):
     originals = corpus(40)
     twins = [edited(row, f"{row['dialogue_id']}+{chr(97 + k)}") for row in originals for k in range(copies)]
-    kept, dropped, _ = run(originals + twins, shard_size=100, **EVEN)
+    kept, dropped, _ = split_of(originals + twins, shard_size=100, **EVEN)
     families = {(name.split("+")[0], split) for name, split in splits_of(kept).items()}
     assert len(families) == len({name for name, _ in families}) > 20
     assert {row["split"] for row in dropped} == {"validation", "test"}
@@ -116,7 +80,7 @@ def test_no_edited_copy_is_in_another_split_than_its_original(copies):
 def test_the_rows_do_not_depend_on_the_shards():
     dialogues = corpus(30)
     dialogues += [edited(row, row["dialogue_id"] + "+") for row in dialogues]
-    assert run(dialogues, shard_size=7, **EVEN) == run(dialogues, shard_size=60, **EVEN)
+    assert split_of(dialogues, shard_size=7, **EVEN) == split_of(dialogues, shard_size=60, **EVEN)
 
 
 @pytest.mark.parametrize(("count", "opening"), [(60, ""), (5, "欢迎光临")])
@@ -124,7 +88,7 @@ def test_stock_messages_alone_make_no_twins(count, opening):
     rng = random.Random(1)
     welcome, farewell = opening + words(rng, 80), opening + words(rng, 80)
     dialogues = [dialogue(str(n), words(rng, 6), welcome, words(rng, 6), farewell) for n in range(count)]
-    kept, dropped, _ = run(dialogues, **EVEN)
+    kept, dropped, _ = split_of(dialogues, **EVEN)
     assert dropped == []
     assert len(set(splits_of(kept).values())) > 1
 
@@ -132,7 +96,7 @@ def test_stock_messages_alone_make_no_twins(count, opening):
 def test_an_evaluation_sample_that_is_also_in_train_is_dropped_alone():
     rng = random.Random(2)
     dialogues = [dialogue(str(n), "在吗", "在的", words(rng, 15), words(rng, 15)) for n in range(30)]
-    kept, dropped, metrics = run(dialogues, **EVEN)
+    kept, dropped, metrics = split_of(dialogues, **EVEN)
     assert {(row["query"], row["reason"]) for row in dropped} == {("在吗", assignment.LEAK)}
     assert {sample["split"] for sample in kept if sample["query"] == "在吗"} == {"train"}
     assert len(splits_of(kept)) == 30
@@ -142,7 +106,7 @@ def test_an_evaluation_sample_that_is_also_in_train_is_dropped_alone():
 def test_an_adversarial_dialogue_outlives_its_twins_in_train():
     plain = corpus(2)
     labelled = [edited(plain[0], "x"), {**plain[1], "dialogue_id": "y"}, {**plain[1], "dialogue_id": "z"}]
-    kept, dropped, _ = run(
+    kept, dropped, _ = split_of(
         plain + [{**row, "perturbation": "typo"} for row in labelled], validation=0, test=0
     )
     assert splits_of(kept) == dict.fromkeys("xyz", "adversarial")
@@ -152,7 +116,7 @@ def test_an_adversarial_dialogue_outlives_its_twins_in_train():
 def test_detection_moves_no_more_than_its_share_and_labels_always_move():
     dialogues = corpus(50)
     found = [finding(row["dialogue_id"], labelled=at < 15) for at, row in enumerate(dialogues)]
-    kept, _, metrics = run(dialogues, found)
+    kept, _, metrics = split_of(dialogues, found)
     assert (metrics["labelled"], metrics["detected"], metrics["moved_by_detection"]) == (15, 35, 10)
     assert list(splits_of(kept).values()).count("adversarial") == 25
     assert {sample["adversarial_kind"] for sample in kept if sample["split"] == "train"} == {None}
@@ -163,7 +127,7 @@ def test_standard_forms_stand_beside_the_originals():
         finding("d", 2, True, text="我想退活", standard="我想退货"),
         finding("d", 3, text="好的情稍等", standard="好的请稍等"),
     ]
-    (plain, perturbed), _, _ = run([dialogue("d", "在吗", "在", "我想退活", "好的情稍等")], found)
+    (plain, perturbed), _, _ = split_of([dialogue("d", "在吗", "在", "我想退活", "好的情稍等")], found)
     names = ("split", "adversarial_kind", "query", "query_standard", "reply", "reply_standard")
     assert [plain[name] for name in names] == ["adversarial", None, "在吗", None, "在", None]
     assert [perturbed[name] for name in names] == [
