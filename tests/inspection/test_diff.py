@@ -141,14 +141,16 @@ def test_digests_are_equal_just_when_values_are(kind, values, data):
     assert len(set(hashes)) == len(set(spelled)) == len(set(zip(hashes, spelled, strict=True)))
 
 
-@pytest.fixture
-def committed(project, tmp_path, monkeypatch):
+@pytest.fixture(params=["its own repository", "a larger repository"])
+def committed(request, project, tmp_path, monkeypatch):
     """A copy of the sample's project with its run committed, as the current folder."""
-    folder = shutil.copytree(project, tmp_path / "chat", copy_function=shutil.copyfile)
+    ignored = shutil.ignore_patterns(".git")
+    folder = shutil.copytree(project, tmp_path / "chat", ignore=ignored, copy_function=shutil.copyfile)
     monkeypatch.chdir(folder)
-    for names in (["dvc.yaml", "params.yaml", ".dvc/config"], ["dvc.lock"]):
-        porcelain.add(str(folder), names)
-        porcelain.commit(str(folder), b"Run", author=b"A <a@example.com>", committer=b"A <a@example.com>")
+    with porcelain.init(folder if request.param == "its own repository" else tmp_path) as git:
+        for names in (["dvc.yaml", "params.yaml", ".dvc/config"], ["dvc.lock"]):
+            porcelain.add(git, [str(folder / name) for name in names])
+            porcelain.commit(git, b"Run", author=b"A <a@example.com>", committer=b"A <a@example.com>")
     return folder
 
 

@@ -31,11 +31,12 @@ def splits_of(name: str, project: Path) -> Iterator[Path]:
 
 def _fetch(project: Path, revision: str, target: Path) -> None:
     # Imported here: DVC takes longer to load than two folders take to compare.
-    from dvc.api import DVCFileSystem
     from dvc.exceptions import DvcException
+    from dvc.repo import Repo
     from dvc.scm import SCM, RevError, SCMError, resolve_rev
+    from dvc_data.index.index import DataIndexDirError
 
-    inside = Layout.of(project).splits.relative_to(project).as_posix()
+    inside = "/" + Layout.of(project).splits.relative_to(project).as_posix()
     logging.getLogger("dvc").setLevel(logging.ERROR)
     try:
         with closing(SCM(str(project.absolute()))) as git:
@@ -46,13 +47,15 @@ def _fetch(project: Path, revision: str, target: Path) -> None:
             "commit its dvc.lock."
         ) from None
     try:
-        with closing(DVCFileSystem(str(project.absolute()), rev=commit)) as files:
-            if not (files.exists("dvc.lock") and files.exists(inside)):
+        # Not `dvc.api`, which takes the top of the git repository for the project.
+        with Repo(str(project.absolute())) as repo, repo.switch(commit):
+            files = repo.dvcfs
+            if not (files.exists("/dvc.lock") and files.exists(inside)):
                 raise DuckprepError(
                     f"{revision} has no splits. Commit dvc.lock after a run, to compare with it later."
                 )
             files.get(inside, str(target), recursive=True)
-    except (DvcException, FileNotFoundError) as error:
+    except (DvcException, DataIndexDirError, FileNotFoundError) as error:
         raise DuckprepError(
             f"the splits of {revision} are not in DVC's cache or its remote ({error}). "
             "Try `dvc fetch --all-commits`."

@@ -69,7 +69,7 @@ def _merges(merges: list[Row], parameters: dict[str, Any]) -> Iterator[str]:
         if merge["gap_ms"] is not None and merge["gap_ms"] < 0:
             measures.append("which runs backwards")
         if merge["similarity"] is not None:
-            measures.append(f"similarity {merge['similarity']:.3f}")
+            measures.append(f"similarity {merge['similarity']:.4f}")
         pair = f"{merge['turn'] - 1} {mark} {merge['turn']}"
         yield f"{pair}  {verdict}: {merge['reason']} ({', '.join(measures)})"
     if merges:
