@@ -1,6 +1,6 @@
 """How well ingest repairs and masks, on the measuring side of the corpora with damage done on purpose.
 
-    python tests/benchmarks/ingest_quality.py CORPORA [build]
+python tests/benchmarks/ingest_quality.py CORPORA [build]
 """
 
 import random
@@ -39,13 +39,20 @@ def mojibake(texts):
         (texts, "gb18030", "utf-8", "replace"),
     ]:
         pairs = [(text, text.encode(right, "ignore")) for text in source if not text.isascii()]
-        pairs = [(text, data.decode(wrong, errors.replace("?", "replace"))) for text, data in pairs if data.decode(right) == text]
+        pairs = [
+            (text, data.decode(wrong, errors.replace("?", "replace")))
+            for text, data in pairs
+            if data.decode(right) == text
+        ]
         damaged = [bad.replace("\ufffd", "?") if errors == "?" else bad for _, bad in pairs]
         found, _ = cleaned(damaged, script="keep", mask=False)
         expected, _ = cleaned([text for text, _ in pairs], script="keep", mask=False)
         right_share = np.mean([one == other for one, other in zip(found, expected, strict=True)])
         rejected = found.count(None) / len(found)
-        print(f"  {right} read as {wrong} ({errors}): restored {right_share:.2%}, rejected {rejected:.2%}, wrong {max(0, 1 - right_share - rejected):.2%}")
+        print(
+            f"  {right} read as {wrong} ({errors}): restored {right_share:.2%}, "
+            f"rejected {rejected:.2%}, wrong {max(0, 1 - right_share - rejected):.2%}"
+        )
 
 
 def script(texts):
@@ -54,34 +61,49 @@ def script(texts):
         ours, _ = cleaned(typed, mask=False)
         expected, _ = cleaned(texts, mask=False)
         plain, _ = cleaned(list(map(opencc.OpenCC("t2s").convert, typed)), script="keep", mask=False)
-        shares = [np.mean([one == other for one, other in zip(found, expected, strict=True)]) for found in (ours, plain)]
+        shares = [
+            np.mean([one == other for one, other in zip(found, expected, strict=True)])
+            for found in (ours, plain)
+        ]
         print(f"  back from {profile}: {shares[0]:.2%} exact; OpenCC's t2s alone {shares[1]:.2%}")
 
 
 def encodings(root, texts):
     traditional = list(map(opencc.OpenCC("s2tw").convert, texts))
     for source, codec in ((texts, "gbk"), (traditional, "big5")):
-        lines = [f'["{one}", "{other}"]'.encode(codec, "ignore") for one, other in zip(source[:1000], source[1000:], strict=False)]
-        right = np.mean([decode(line, "auto", Counter()) == line.decode(codec).replace("∼", "～") for line in lines])
+        lines = [
+            f'["{one}", "{other}"]'.encode(codec, "ignore")
+            for one, other in zip(source[:1000], source[1000:], strict=False)
+        ]
+        right = np.mean(
+            [decode(line, "auto", Counter()) == line.decode(codec).replace("∼", "～") for line in lines]
+        )
         print(f"  files of one exchange in {codec}: {right:.1%} decoded properly")
     for path in sorted(Path(root, "encoding/hkcancor").glob("*.big5hkscs.txt")):
         edition = path.with_name(path.name.replace("big5hkscs", "utf8")).read_text("utf-8").splitlines()
         pairs = zip(decode(path.read_bytes(), "auto", Counter()).splitlines(), edition, strict=True)
         differing = [theirs for ours, theirs in pairs if ours != theirs]
         private = sum(any("\ue000" <= character <= "\uf8ff" for character in line) for line in differing)
-        print(f"  {path.name}: {len(differing)} lines differ from the UTF-8 edition, which has private-use codes in {private}")
+        print(
+            f"  {path.name}: {len(differing)} lines differ from the UTF-8 edition, "
+            f"which has private-use codes in {private}"
+        )
 
 
 def numbers():
     draw = random.Random(0)
-    orders = ["".join(draw.choices("0123456789", k=draw.choice([12, 13, 15, 16, 18, 19]))) for _ in range(20_000)]
+    orders = [
+        "".join(draw.choices("0123456789", k=draw.choice([12, 13, 15, 16, 18, 19]))) for _ in range(20_000)
+    ]
     for frame in ("订单号是{}", "{}"):
         _, kinds = cleaned([frame.format(order) for order in orders])
         print(f"  random order numbers as {frame.format('N')}: {kinds.total() / len(orders):.2%} masked")
 
 
 def main(root, side=corpora.MEASURE):
-    texts = corpora.distinct(corpora.kdconv(root, side), corpora.crosswoz(root, side), corpora.cped(root, side))
+    texts = corpora.distinct(
+        corpora.kdconv(root, side), corpora.crosswoz(root, side), corpora.cped(root, side)
+    )
     found, kinds = cleaned(texts)
     print(f"{len(texts):,} clean messages: {found.count(None)} rejected; edits {dict(kinds)}")
     sample = random.Random(0).sample(texts, 5000)

@@ -13,6 +13,7 @@ import json
 import subprocess
 import tempfile
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def jsonl(records, folder, opener=open):
 
 
 def gzipped(records, folder):
-    jsonl(records, folder, lambda path, mode: gzip.open(path, mode, 1))
+    jsonl(records, folder, partial(gzip.open, compresslevel=1))
 
 
 def array(records, folder):
@@ -52,7 +53,9 @@ def rows(records, folder):
         writer.writerow(["session_id", "role", "text", "timestamp"])
         for batch in iter(lambda: list(islice(records, 1000)), []):
             for at in range(10):
-                writer.writerows([one["id"], *one["turns"][at].values()] for one in batch if at < len(one["turns"]))
+                writer.writerows(
+                    [one["id"], *one["turns"][at].values()] for one in batch if at < len(one["turns"])
+                )
 
 
 FORMS = {form.__name__: form for form in (jsonl, gzipped, array, files, rows)}
@@ -63,13 +66,17 @@ def watched(command):
     process = psutil.Popen(list(map(str, command)), stdout=subprocess.PIPE)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+            peak = max(
+                peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
+            )
         time.sleep(0.1)
     return time.perf_counter() - start, peak, json.loads(process.stdout.read())
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("corpora")
     parser.add_argument("--messages", type=int, default=1_000_000)
     parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
@@ -83,7 +90,10 @@ def main():
             assert metrics["messages"] == args.messages
             shards = len(list((work / "out/dialogues").iterdir()))
             trial, _ = timed(duckprep_command(work, work / "in", limit=10))
-            print(f"{name:8} {seconds:6.1f} s {peak / 1e9:5.2f} GB {shards:4} shards; ten dialogues: {trial:.1f} s", flush=True)
+            print(
+                f"{name:8} {seconds:6.1f} s {peak / 1e9:5.2f} GB {shards:4} shards; trial: {trial:.1f} s",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -34,7 +34,8 @@ if __name__ == "__main__":
     out = Path(sys.argv[2])
     with LocalEngine(int(sys.argv[3])) as engine:
         paths = {name: out / name for name in ("dialogues", "rejects", "edits")}
-        print(json.dumps(ingest(engine, IngestParams(inputs=[sys.argv[1]], **json.loads(sys.argv[4])), **paths)))
+        params = IngestParams(inputs=[sys.argv[1]], **json.loads(sys.argv[4]))
+        print(json.dumps(ingest(engine, params, **paths)))
 """
 
 DATATROVE = """
@@ -53,14 +54,22 @@ if __name__ == "__main__":
 
 def dialogues(root, messages):
     """Real dialogues with synthetic times. A number in each message keeps any two from being the same."""
-    pool = corpora.kdconv(root, corpora.BUILD) + corpora.crosswoz(root, corpora.BUILD) + corpora.cped(root, corpora.BUILD)
+    pool = (
+        corpora.kdconv(root, corpora.BUILD)
+        + corpora.crosswoz(root, corpora.BUILD)
+        + corpora.cped(root, corpora.BUILD)
+    )
     draw = random.Random(0)
     made = 0
     while made < messages:
         texts = draw.choice(pool)
         start, now = draw.randrange(max(1, len(texts) - 6)), 1_700_000_000_000 + made * 1000
         turns = [
-            {"role": ("user", "assistant")[at % 2], "text": f"{text}{made + at}", "timestamp": (now := now + draw.randrange(200, 9000))}
+            {
+                "role": ("user", "assistant")[at % 2],
+                "text": f"{text}{made + at}",
+                "timestamp": (now := now + draw.randrange(200, 9000)),
+            }
             for at, text in enumerate(texts[start : start + min(draw.randrange(2, 11), messages - made)])
         ]
         yield {"id": f"d{made}", "turns": turns}
@@ -70,7 +79,9 @@ def dialogues(root, messages):
 def timed(command, **environment):
     """Wall seconds, and what the command printed."""
     start = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=os.environ | environment)
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, env=os.environ | environment
+    )
     if done.returncode:
         sys.exit(done.stderr[-3000:])
     return time.perf_counter() - start, done.stdout
@@ -83,7 +94,9 @@ def duckprep_command(work, source, **params):
 
 def datatrove(venv, work):
     (work / "run_datatrove.py").write_text(DATATROVE)
-    return timed([venv / "bin/python", work / "run_datatrove.py", work / "flat", work / "datatrove", CORES])[0]
+    return timed([venv / "bin/python", work / "run_datatrove.py", work / "flat", work / "datatrove", CORES])[
+        0
+    ]
 
 
 def data_juicer(venv, work):
@@ -93,7 +106,9 @@ def data_juicer(venv, work):
         "export_path": str(work / "juicer/out.parquet"),
         "np": CORES,
         "use_cache": False,
-        "process": [{f"{name}_mapper": {"mode": "t2s"} if name == "chinese_convert" else {}} for name in mappers],
+        "process": [
+            {f"{name}_mapper": {"mode": "t2s"} if name == "chinese_convert" else {}} for name in mappers
+        ],
     }
     (work / "juicer.yaml").write_text(json.dumps(config))
     command = [venv / "bin/dj-process", "--config", work / "juicer.yaml"]
@@ -101,7 +116,9 @@ def data_juicer(venv, work):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("corpora")
     parser.add_argument("--datatrove", type=Path)
     parser.add_argument("--data-juicer", type=Path)
@@ -115,20 +132,28 @@ def main():
         (work / "gbk.jsonl").write_bytes(native.decode().encode("gb18030"))
         (work / "flat").mkdir()
         for core in range(CORES):
-            flat = ({"id": one["id"], "text": "\n".join(turn["text"] for turn in one["turns"])} for one in records[core::CORES])
+            flat = (
+                {"id": one["id"], "text": "\n".join(turn["text"] for turn in one["turns"])}
+                for one in records[core::CORES]
+            )
             (work / f"flat/{core}.jsonl").write_bytes(b"".join(orjson.dumps(one) + b"\n" for one in flat))
         del records, native
         seconds = {}
         for name in ("utf8", "gbk"):
             seconds[f"duckprep ({name})"], printed = timed(duckprep_command(work, work / f"{name}.jsonl"))
             assert json.loads(printed)["messages"] == args.messages
-        for name, peer, venv in (("datatrove", datatrove, args.datatrove), ("Data-Juicer", data_juicer, args.data_juicer)):
+        for name, peer, venv in (
+            ("datatrove", datatrove, args.datatrove),
+            ("Data-Juicer", data_juicer, args.data_juicer),
+        ):
             if venv:
                 seconds[name] = peer(venv.absolute(), work)
     print(f"{args.messages:,} messages on {CORES} cores")
     for name, taken in seconds.items():
         ratio = taken / seconds["duckprep (utf8)"]
-        print(f"{name:16} {taken:7.1f} s {args.messages / taken:9,.0f} messages/s {ratio:6.1f}x duckprep's time")
+        print(
+            f"{name:16} {taken:7.1f} s {args.messages / taken:9,.0f} messages/s {ratio:6.1f}x duckprep's time"
+        )
 
 
 if __name__ == "__main__":

@@ -22,7 +22,15 @@ def misread(text, right, wrong, errors="strict"):
 @pytest.mark.parametrize(
     "text",
     [
-        *["你好，“真的”吗？……", "👨‍👩‍👧 café ① ❤️", "ＡＢＣ１２３", "第一行\n\t第二行", "????", "&amp; <b>"],
+        *[
+            "你好，“真的”吗？……",
+            "👨‍👩‍👧 café ① ❤️",
+            "ＡＢＣ１２３",
+            "第一行\n\t第二行",
+            "????",
+            "&amp; <b>",
+            "C:\\users",
+        ],
         *[
             "Größe",
             "créée à côté",

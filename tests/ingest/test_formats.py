@@ -134,7 +134,8 @@ def test_tables_as_they_are_really_saved(run, log, write):
 
 
 def test_quotes_in_cells(run):
-    text = 'session_id,role,text\n1,user,"两行\n的话，有""引号"""\n1,agent,"没关上\n1,user,"好"的\n1,agent,5"的屏\n2,user,多,了\n'
+    text = 'session_id,role,text\n1,user,"两行\n的话，有""引号"""\n1,agent,"没关上\n'
+    text += '1,user,"好"的\n1,agent,5"的屏\n2,user,多,了\n'
     result = run(text, "log.csv", max_reject_share=0.5)
     assert [text for _, text in result.talks[0]] == ['两行\n的话，有"引号"', '"没关上', '"好"的', '5"的屏']
     assert result.refused == [(7, "wrong number of cells")]

@@ -60,6 +60,13 @@ RECORDS = {
     "context and response": {"context": [Q, A, Q2], "response": A2},
     "prompt and completion": {"prompt": turns()[:3], "completion": turns()[3:]},
     "last answer apart": {"conversations": turns()[:3], "chosen": turns()[3]},
+    "an order beside": {
+        "id": 1,
+        "items": [{"sku": 3}],
+        "tags": ["a", "b"],
+        "info": {"x": 1},
+        "turns": turns(),
+    },
     "agent's name beside": {"agent": "小王", "user": "张三", "turns": turns()},
     "columns": {"messages": {"role": [side for side, _ in TWO], "content": [said for _, said in TWO]}},
     "turns as json text": {"messages": json.dumps(turns())},
@@ -126,6 +133,21 @@ def test_pairs(run, log, names):
 def test_collections(run, log, wrap, indent):
     result = run(json.dumps(wrap(log.native()), indent=indent), "log.json")
     assert (result.talks, result.ids, result.rejects) == (log.talks, ["d0", "d1", "d2"], [])
+
+
+def test_names_beside_a_pair_are_not_its_text(run, log):
+    pairs = [{"user": "张三", "agent": "小王", "message": Q, "reply": reply} for reply in (A, "")]
+    assert run(log.jsonl(pairs)).talks == [ONE, [("user", Q), ("assistant", "")]]
+
+
+def test_rows_between_the_same_two_parties_are_one_conversation(run, log):
+    parties = {"user": lambda name: (name, "小美"), "assistant": lambda name: ("小美", name)}
+    rows = [
+        dict(zip(("from", "to", "text"), (*parties[side](name), said), strict=True))
+        for side, said in TWO
+        for name in ("张三", "李四")
+    ]
+    assert run(log.jsonl(rows)).talks == [TWO] * 2
 
 
 def test_lccc_loses_its_spaces_and_typed_spaces_stay(run, log):

@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from duckprep.ingest.cleaning.spacing import without_separators
 from duckprep.ingest.formats.entries import Entry
-from duckprep.ingest.pieces import WHOLE_FILE, Piece
+from duckprep.ingest.pieces import Piece
 from duckprep.ingest.reading.layouts import DIALOGUE, PAIR, ROW, STRINGS, Layouts
 from duckprep.ingest.reading.messages import Messages, keys_of, read_knowledge, read_messages
 from duckprep.ingest.reading.values import column, label, mapped, number, scalar
@@ -28,7 +28,7 @@ class Draft:
 
     name: str
     entries: list[Entry]
-    numbers: list[int]  # each record's number in the piece
+
     sizes: list[int]
     messages: Messages
     refusals: dict[int, Refusal]
@@ -39,7 +39,8 @@ class Draft:
 
 def read_draft(piece: Piece, layouts: Layouts, counts: Counter[str]) -> Draft:
     encodings: Counter[str] = Counter()
-    entries, numbers, kinds, heads, sizes = [], [], [], [], []
+    entries: list[Entry] = []
+    kinds, heads, sizes = [], [], []
     turns: list = []
     refusals = {}
     for at, (entry, found) in enumerate(_records(piece.entries(encodings), layouts)):
@@ -49,7 +50,7 @@ def read_draft(piece: Piece, layouts: Layouts, counts: Counter[str]) -> Draft:
             refusals[len(entries)] = found
             found = _REFUSED, {}, []
         entries.append(entry)
-        numbers.append(at)
+
         kinds.append(found[0])
         heads.append(found[1])
         sizes.append(len(found[2]))
@@ -57,7 +58,7 @@ def read_draft(piece: Piece, layouts: Layouts, counts: Counter[str]) -> Draft:
     counts["records"] += len(entries)
     counts.update({f"encodings/{codec}": count for codec, count in encodings.items()})
     counts.update({f"layouts/{kind}": count for kind, count in Counter(kinds).items() if kind != _REFUSED})
-    draft = Draft(piece.name, entries, numbers, sizes, read_messages(turns, layouts.shapes, counts), refusals)
+    draft = Draft(piece.name, entries, sizes, read_messages(turns, layouts.shapes, counts), refusals)
     owners = np.repeat(np.arange(len(sizes)), sizes)
     for at in draft.messages.textless:
         fields = turns[at] if isinstance(turns[at], dict) else None
@@ -134,12 +135,10 @@ def _ids(heads: list[dict], keys: tuple[str, ...]) -> list[str | None]:
 def _id(value: Any) -> str | None:
     """A field such as `conversation` may hold the id, or the turns."""
     if type(value) is str:
-        return (
-            None
-            if "\n" in value.strip() or len(value) > _MAX_ID or value[:2] in ("[{", '["', "['")
-            else value.strip() or None
-        )
-    return None if isinstance(value, list) or (isinstance(value, dict) and len(value) != 1) else scalar(value)
+        is_turns = "\n" in value.strip() or len(value) > _MAX_ID or value[:2] in ("[{", '["', "['")
+    else:
+        is_turns = isinstance(value, list) or (isinstance(value, dict) and len(value) != 1)
+    return None if is_turns else scalar(value)
 
 
 def _group_rows(
@@ -155,12 +154,13 @@ def _group_rows(
     ids = draft.heads["dialogue_id"]
     conversations: list[str | None] = [None] * len(heads)
     for at, (kind, value) in enumerate(zip(kinds, grouping, strict=True)):
-        if kind is ROW and not value and piece.grouped_by == WHOLE_FILE:
-            conversations[at] = f"{WHOLE_FILE}{piece.name}"
-        elif kind is ROW and not value:
-            ids[at] = conversations[at] = scalar(heads[at].get(piece.grouped_by))
-            if not ids[at]:
+        if kind is ROW and not value:
+            parts = [scalar(heads[at].get(key)) or "" for key in piece.grouped_by or ()]
+            if piece.grouped_by is None or not all(parts):
                 draft.refusals.setdefault(at, Refusal(Reason.NO_ID, seen("fields", heads[at])))
+                continue
+            conversations[at] = "\0".join(sorted(parts)) or f"\0{piece.name}"
+            ids[at] = parts[0] if len(parts) == 1 else None
         elif kind is ROW or kind is PAIR:
             conversations[at] = value
     sizes = Counter(conversations)

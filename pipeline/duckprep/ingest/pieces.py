@@ -16,8 +16,6 @@ from duckprep.ingest.formats.blocks import counted_decode
 from duckprep.ingest.formats.entries import Entry
 
 PIECE_BYTES = 4 << 20
-# In place of the field that groups a file's rows, where they are all one conversation.
-WHOLE_FILE = "\0"
 
 
 @dataclass(frozen=True)
@@ -71,8 +69,9 @@ class Piece:
     line: int | None = None
     codec: str = "auto"
     wide: str | None = None
-    # The field by which rows are grouped where they have no usual conversation id.
-    grouped_by: str | None = None
+    # The fields by which rows are grouped where they have no usual conversation id. With none, the file is
+    # one conversation; with None, such rows are refused.
+    grouped_by: tuple[str, ...] | None = None
     # In a trial, the numbers of the records to use.
     only: frozenset[int] | None = None
 

@@ -154,7 +154,9 @@ class _Builder:
         parts = string_array([part for triples in values if triples for triple in triples for part in triple])
         parts = self._side_texts(parts, "knowledge", of_messages, lambda row: [int(owners[row // 3])])
         sound = parts.is_valid().to_numpy(False).reshape(-1, 3).all(axis=1)
-        triples = pa.ListArray.from_arrays(np.arange(0, len(parts) + 1, 3, np.int32), parts).filter(sound)
+        triples = pa.ListArray.from_arrays(np.arange(0, len(parts) + 1, 3, dtype=np.int32), parts).filter(
+            sound
+        )
         counts = np.bincount(owners[sound], minlength=len(values))
         return pa.ListArray.from_arrays(offsets_of(counts), triples, mask=pa.array(counts == 0))
 

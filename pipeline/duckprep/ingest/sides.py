@@ -44,7 +44,7 @@ def settle_sides(
             dialogues = np.flatnonzero(unknown & (files == file)).tolist()
             spans = {at: slice(bounds[at], bounds[at + 1]) for at in dialogues if at not in refusals}
             # Where most dialogues have known roles, an unknown one is damage rather than a name.
-            is_usual = len(dialogues) * 2 >= np.count_nonzero(files == file)
+            is_usual = len(dialogues) * 2 >= int(np.count_nonzero(files == file))
             refusals |= _settle_file(sides, speakers, spans, is_usual, params, counts)
     # Task-oriented corpora call the agent "system".
     lacking = ~np.isin(files, files[having(Side.ASSISTANT)])
@@ -129,7 +129,7 @@ def _inferred(
 
 
 def _regulars(casts: list[list[str]]) -> Counter[str] | None:
-    """How often each name appears, if nearly every dialogue sets a regular against someone who is rarely seen."""
+    """How often each name appears, if nearly every dialogue is between a regular and a stranger."""
     appearances = Counter(name for cast in casts for name in cast)
     seen_in = [sorted(appearances[name] for name in cast) for cast in casts if len(cast) > 1]
     lopsided = sum(counts[-1] >= 2 * counts[0] for counts in seen_in)

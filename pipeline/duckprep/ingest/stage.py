@@ -29,7 +29,7 @@ Item = TypeVar("Item")
 
 # Opening a file costs about as much as reading this many bytes.
 _FILE_BYTES = 4096
-_TASKS_A_ROW_BUCKET = 4
+_TASKS_A_ROW_BUCKET = 8
 _TASKS_AN_ID_BUCKET = 16
 _INTERIM = {"dialogues": WEIGHED, "edits": PLACED_EDITS, "refused": REFUSED}
 

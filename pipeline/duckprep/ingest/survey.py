@@ -13,7 +13,7 @@ from duckprep.ingest.formats.blocks import Block, TextFile
 from duckprep.ingest.formats.decoding import decode
 from duckprep.ingest.formats.entries import Entry, refused
 from duckprep.ingest.formats.recognition import recognise
-from duckprep.ingest.pieces import WHOLE_FILE, Piece, Span, Spool, packed
+from duckprep.ingest.pieces import Piece, Span, Spool, packed
 from duckprep.ingest.reading.layouts import ROW, Layouts
 from duckprep.ingest.reading.messages import keys_of, read_messages
 from duckprep.ingest.reading.values import scalar
@@ -58,7 +58,7 @@ class Survey:
             blocks = content.blocks()
             first = list(islice(blocks, 1))
             grouped_by = self._judge(chain.from_iterable(_sample(block, content.codec) for block in first))
-            pieces = (self._of_lines(block, content, name) for block in chain(first, blocks))
+            pieces: Iterator[Piece] = (self._of_lines(block, content, name) for block in chain(first, blocks))
         else:
             entries = _until_damage(content)
             sample = _first_entries(entries, self._piece_bytes)
@@ -67,7 +67,7 @@ class Survey:
             grouped_by = self._judge(map(jsonl.parsed, sample))
             pieces = self._of_entries(chain(sample, entries), name)
         self._notes[f"formats/{kind}"] += 1
-        self._notes["assumed/file_is_one_conversation"] += grouped_by == WHOLE_FILE
+        self._notes["assumed/file_is_one_conversation"] += grouped_by == ()
         for piece in pieces:
             yield replace(piece, grouped_by=grouped_by)
 
@@ -89,7 +89,7 @@ class Survey:
                 return
             yield Piece(name, self._spool.put(b"[" + b",".join(parts) + b"]"))
 
-    def _judge(self, sample: Iterable[Entry]) -> str | None:
+    def _judge(self, sample: Iterable[Entry]) -> tuple[str, ...] | None:
         """Refuses a file that is not dialogue, and finds what groups its rows if no usual field does."""
         rows: list[dict] = []
         unknown, others = [], 0
@@ -109,7 +109,7 @@ class Survey:
             raise Refusal(Reason.NOT_DIALOGUE, max(unknown[:20], key=len))
         return self._grouping(rows) if rows else None
 
-    def _grouping(self, rows: list[dict]) -> str | None:
+    def _grouping(self, rows: list[dict]) -> tuple[str, ...] | None:
         names, keys = self._layouts.names, keys_of(rows)
         speakers = read_messages(rows, self._layouts.shapes, Counter()).speakers
 
@@ -122,10 +122,12 @@ class Survey:
             return sum(len(group) for group in groups.values() if len(set(group)) > 1) * 2 >= len(rows)
 
         if usual := next(filter(groups_rows, names.keys("maybe_conversation", keys)), None):
-            return usual
+            return (usual,)
+        if len(parties := names.keys("sender", keys)[:1] + names.keys("receiver", keys)[:1]) == 2:
+            return parties
         varying = [key for key in names.unknown(keys) if len({scalar(row.get(key)) for row in rows}) > 1]
         # An unknown field that could be the id makes the layout unclear: such rows are refused, with advice.
-        return None if self._params.id_field or any(map(groups_rows, varying)) else WHOLE_FILE
+        return None if self._params.id_field or any(map(groups_rows, varying)) else ()
 
 
 def _sample(block: Block | Entry, codec: str) -> Iterator[Entry]:

@@ -36,6 +36,7 @@ _SPOKEN_PHONE = re.compile(f"[一幺][三四五六七八九][{_NUMERALS}]{{9}}(?
 _CHAIN = re.compile(r"(?:\(?\+)?[0-9]+(?:(?:[ \-()]{1,3}|\.)[0-9]+)*+(?:[ -]?[xX](?![a-zA-Z]))?")
 _GROUP = re.compile("[0-9]+[xX]?|[xX]")
 _MOBILE = re.compile(r"(?:(?:00)?86|0)?1[3-9]\d{9}")
+_MAYBE_PHONE = re.compile("1[3-9]|0|86")
 _ABROAD = re.compile(r"85[23][4-9]\d{7}|8860?9\d{8}")
 _PROVINCE = re.compile("1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3]")
 _ISSUED = re.compile(r"62\d{14,17}|(?:4\d|5[1-5]|35)\d{14}|3[47]\d{13}|(?:60|955)\d{16,17}")
@@ -121,8 +122,12 @@ def _number(text: str, groups: list[re.Match[str]]) -> tuple[int, int, str] | No
         if len(groups[-1][0]) == 1:
             return None
         digits, end = digits[:-1], end - 1
+    if len(digits) < 10 or (
+        len(digits) < 15 and not _MAYBE_PHONE.match(digits) and text[start - 1 : start] != "+"
+    ):
+        return None
     before = text[max(0, start - _CUE_REACH) : start]
-    if len(digits) < 10 or _KEEP_AFTER.search(before) or _is_in_a_hash(text, start, end):
+    if _KEEP_AFTER.search(before) or _is_in_a_hash(text, start, end):
         return None
     cue = next((found.lastgroup for found in reversed(list(_CUE.finditer(before)))), None)
     if not cue and (_KEEP_BEFORE.match(text, end) or _DECIMAL_POINT.search(before)):

@@ -1,9 +1,8 @@
 """Restores text that was decoded with the wrong encoding and saved again, or says that it cannot be."""
 
 import re
-from functools import cache
 
-from duckprep.ingest.cleaning.commonness import characters, common, common_share
+from duckprep.ingest.cleaning.commonness import common, common_share, gbk_signs
 
 # Windows-1252 has letters where Latin-1 has control characters; both readings are met.
 _FROM_1252 = {
@@ -21,17 +20,14 @@ _BEYOND_ASCII = re.compile("[^\0-\x7f]+")
 _PRIVATE = re.compile("[\ue000-\uf8ff]")
 _CHINESE_BYTES = re.compile(rb"(?:[\xe2-\xe9\xef][\x80-\xbf]{2}|\xf0\x9f[\x80-\xbf]{2})+")
 _CUT_BYTES = re.compile(rb"[\xe3-\xe9\xef][\x80-\xbf](?:\?|\x84\x31\xa4\x37)")
+_LIKE_UTF8 = re.compile(rb"[\0-\x7f]*+[\xe2-\xe9\xef][\x80-\xbf][\0-\xbf\xc2\xe2-\xe9\xef\xf0]*+")
+_EMOJI = re.compile("[\U0001f000-\U0001faff]")
+_SIGNS = re.compile("[\0-\x7f\u2000-\u2bff\ufe0f]+")
 _MAX_LAYERS = 3
 
 
 class Garbled(Exception):
     """It is mojibake, and bytes have been lost."""
-
-
-@cache
-def gbk_signs() -> str:
-    """What the first two bytes of a Chinese character or an emoji in UTF-8 look like as GBK."""
-    return characters("gb18030", b"\xe2\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xef\xf0", range(0x80, 0xC0))
 
 
 def restore(text: str, among_mojibake: bool = False) -> str:
@@ -48,11 +44,8 @@ def restore(text: str, among_mojibake: bool = False) -> str:
         text = restored
     # At the very end, a replacement character is half an emoji that a length limit cut off.
     kept = text.rstrip("\ufffd")
-    if (
-        "\ufffd" in kept
-        or "锟斤拷" in text
-        or (kept != text and (len(text) - len(kept) > 2 or not kept.strip()))
-    ):
+    is_cut_emoji = len(text) - len(kept) <= 2 and common_share(kept) >= 0.8 and kept[-1] not in gbk_signs()
+    if "\ufffd" in kept or "锟斤拷" in text or (kept != text and not is_cut_emoji):
         raise Garbled
     return text
 
@@ -72,6 +65,8 @@ def _latin_bytes(text: str) -> bytes | None:
 
 
 def _from_latin(text: str, sure: bool) -> str | None:
+    if text.isascii():
+        return None
     data = _latin_bytes(text)
     if data and (whole := _whole_from_latin(data, sure)):
         return whole
@@ -87,7 +82,7 @@ def _from_latin(text: str, sure: bool) -> str | None:
     broken = len(_BROKEN_UTF8.findall(restored))
     if broken > (restored == text and not sure):
         raise Garbled
-    if data and restored != text and len(re.findall("[\x80-\xff]", restored)) > 1:
+    if data and restored != text and _CHINESE.search(restored) and re.search("[\xe3-\xef]", restored):
         raise Garbled
     return restored if restored != text else None
 
@@ -99,21 +94,26 @@ def _whole_from_latin(data: bytes, sure: bool) -> str | None:
         return utf8 if sure or len(data) - len(utf8) > 2 or _utf8_is_likely(utf8) else None
     readings = [found for codec in ("gb18030", "cp950") if (found := _strictly(data, codec))]
     best = max(readings, key=common_share, default="")
-    if common_share(best) >= 0.7 and (sure or _is_more_than_chance(best, data)):
+    if best and _is_more_than_chance(best, data, sure):
         return best
     return utf8 if utf8 and re.search(rb"[\xc2\xc3]", data) else None
 
 
-def _is_more_than_chance(reading: str, data: bytes) -> bool:
+def _is_more_than_chance(reading: str, data: bytes, sure: bool) -> bool:
     """Größe, 25°C and ·· can be read as Chinese too."""
-    if len({byte for byte in data if byte > 0x7F}) < 2 or (
-        re.search(rb"[\x82-\x97]", data) and common_share(reading) < 1
-    ):
-        return False
-    if not re.search(rb"[0-9A-Za-z]", data):
-        return True
     runs = _BEYOND_ASCII.findall(reading)
-    return any(len(set(run)) > 1 for run in runs) and (sum(map(len, runs)) > 2 or common_share(reading) == 1)
+    share, distinct = common_share(reading), len(set("".join(runs)))
+    if share < (0.5 if sure or max(len(set(run)) for run in runs) >= 4 else 0.7):
+        return False
+    if sure or (distinct >= 3 and share == 1 and not re.search(rb"[\x80-\xff][A-Za-z]", data)):
+        return True
+    if len({byte for byte in data if byte > 0x7F}) < 2 or (re.search(rb"[\x82-\x97]", data) and distinct < 6):
+        return False
+    if not re.search(rb"[0-9A-Za-z]", data) or (
+        share == 1 and reading.endswith(tuple("。？！")) and data[-1] > 0x7F
+    ):
+        return True
+    return any(len(set(run)) > 1 for run in runs) and (sum(map(len, runs)) > 2 or share == 1)
 
 
 def _utf8_is_likely(text: str) -> bool:
@@ -155,34 +155,34 @@ def _from_gbk(text: str) -> str | None:
     whole = _strictly(data, "utf-8")
     if whole and max(whole) >= "\u0800" and _is_better(whole, text):
         return whole
-    high = sum(byte > 0x7F for byte in data)
     runs = [(run, run[0].decode(errors="replace")) for run in _CHINESE_BYTES.finditer(data)]
-    plausible = sum(character in common() for _, found in runs for character in found)
-    cut = len(_CUT_BYTES.findall(data))
     for run, found in runs:
-        if len(found) >= 4 and common_share(found) >= 0.9 and plausible * 3 < high and not cut:
-            sides = [_strictly(part, "gb18030") for part in (data[: run.start()], data[run.end() :])]
-            if None in sides or any(
-                side and common_share(side) < 0.7 and not side.isascii() for side in sides
+        if len(found) >= 4 and common_share(found) >= 0.9:
+            # Mojibake pasted into sound text can be restored, if that text is all sound.
+            before, after = (_strictly(part, "gb18030") for part in (data[: run.start()], data[run.end() :]))
+            if (
+                before is None
+                or after is None
+                or any(common_share(side) < 1 for side in (before, after) if not side.isascii())
             ):
                 raise Garbled
-            return f"{sides[0]}{found}{sides[1]}"
-    is_lone = cut and high <= 4 and common_share(text) == 0
-    if is_lone or (
-        plausible + cut >= 2 and plausible * 3 + cut * 4 >= 0.6 * high and common_share(text) < 0.75
-    ):
+            return f"{before}{found}{after}"
+    high = sum(byte > 0x7F for byte in data)
+    plausible = sum(character in common() for _, found in runs for character in found)
+    cut = len(_CUT_BYTES.findall(data))
+    share = common_share(text)
+    if plausible + cut >= 2 and plausible * 3 + cut * 4 >= 0.6 * high and share < 0.75:
         raise Garbled
-    if any(len(found) >= 4 and common_share(found) >= 0.9 for _, found in runs):
+    # Short, or shifted by a dropped byte: it begins like UTF-8, and has no byte that UTF-8 would not.
+    evidence = plausible + cut + (high >= 6) + (b"?" in data and high >= 4) + (high == 2)
+    if plausible + cut and evidence >= 2 and share < 0.75 and _LIKE_UTF8.fullmatch(data):
         raise Garbled
     return None
 
 
 def _is_better(restored: str, text: str) -> bool:
     if not _CHINESE.search(restored):
-        return max(restored) >= "\U0001f000" or (
-            len(text) > 2
-            and all("\u2000" <= sign < "\u2c00" or sign.isascii() or sign == "\ufe0f" for sign in restored)
-        )
+        return bool(_EMOJI.search(restored)) or (len(text) > 2 and bool(_SIGNS.fullmatch(restored)))
     return common_share(restored) > common_share(text) or len(_CHINESE.findall(restored)) >= 4
 
 

@@ -6,10 +6,10 @@ _WIDE = "\u2010-\u2027\u3001-\u303f\u4e00-\u9fff\uff01-\uffef"
 _SIGN = r"!-/:-@\[-`{-~"
 # Between Latin words or numbers a space is the writer's own.
 _SPACE = re.compile(
-    f"(?<=[{_WIDE}]) +| +(?=[{_WIDE}])|(?<=[{_SIGN}]) (?=[{_SIGN}])"
+    f"(?<=[{_WIDE}]) ++|(?<! ) ++(?=[{_WIDE}])|(?<=[{_SIGN}]) (?=[{_SIGN}])"
     r"|(?<=\d) (?=[.,:] \d)|(?<=\d [.,:]) (?=\d)"
 )
-_SLASH = re.compile("([^/]+|/)/", re.DOTALL)
+_SLASH = re.compile("([^/]++|/)/?", re.DOTALL)
 _HAN = re.compile("[\u4e00-\u9fff]")
 _SAMPLE = 2000
 

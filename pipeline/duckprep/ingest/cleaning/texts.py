@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from duckprep.ingest.cleaning import masking, mojibake
-from duckprep.ingest.cleaning.commonness import common
+from duckprep.ingest.cleaning.commonness import common, gbk_signs
 from duckprep.params.ingest import IngestParams
 from duckprep.text.screens import Screen, replace_rows, table_of
 from duckprep.text.script import converter
@@ -153,7 +153,7 @@ class _Work:
         latin = self._count(_table(mojibake.LATIN[:0x80])) > 0
         chosen = self._count(_table(mojibake.LATIN)) > 1
         chosen &= latin
-        chosen |= self._count(_table(mojibake.gbk_signs() + "\ufffd锟\\")) > 0
+        chosen |= self._count(_table(gbk_signs() + "\ufffd锟\\")) > 0
         chosen |= self._count(_rare()) > 1
         done = self._edit("mojibake", chosen, restored)
         beside = latin & np.isin(self._dialogues, self._dialogues[[row for row in done if latin[row]]])
@@ -193,7 +193,7 @@ def _any_sign() -> np.ndarray:
     ruled = "".join(characters for _, characters, _ in _EARLY + _LATE)
     # The middle dot of foreign names is too common to count; mojibake has other signs beside it.
     latin = mojibake.LATIN[:0x80].replace("·", "")
-    return table_of(ruled + latin + mojibake.gbk_signs() + "\ufffd锟\\") | converter().candidates
+    return table_of(ruled + latin + gbk_signs() + "\ufffd锟\\") | converter().candidates
 
 
 @cache

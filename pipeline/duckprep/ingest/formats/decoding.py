@@ -5,6 +5,8 @@ import re
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from duckprep.ingest.cleaning.commonness import common_share
 from duckprep.text.charset import LEGACY, detect
@@ -14,6 +16,9 @@ BAD_BYTES = "\ufdd0"
 MARK = "duckprep.mark"
 _SAMPLE_BYTES = 1 << 14
 _LONG_ASCII = re.compile(rb"(?<=[\x00-\x7f]{2})[\x00-\x7f]+")
+_VALID_UTF8 = (
+    r"^(?:[\x00-\x7f]|(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf])*$"
+)
 _THREE_BYTES = re.compile("[\u0800-\U0010ffff]")
 # Windows writes the euro sign where the standards have nothing.
 _EURO = {"gb18030": b"\x80", "big5hkscs": b"\xa3\xe1"}
@@ -76,19 +81,16 @@ def _decode_as(data: bytes, codec: str) -> str:
 def _decode_mixed(data: bytes, counts: Counter[str]) -> str:
     lines = data.split(b"\n")
     high, in_triples = _utf8_evidence(data)
-    # Chinese in UTF-8 is nearly all three-byte sequences; in GBK or Big5 hardly any bytes look like one.
-    likely = (in_triples * 2 >= high) & (high > 0)
-    foreign = (high > 0) & ~likely
-    for row in np.flatnonzero(likely & (in_triples < high)):
-        foreign[row] = in_triples[row] < 9 and not _is_utf8(lines[row]) and _is_plain_legacy(lines[row])
-    mostly_utf8 = in_triples.sum() * 2 > high.sum()
-    for row in np.flatnonzero(foreign):
-        # Lines such as "café" have no three-byte sequence either.
-        if (mostly_utf8 or in_triples[row] or b"\xf0\x9f" in lines[row]) and _is_utf8(lines[row]):
-            foreign[row] = _is_short_gbk(lines[row], lines[row].decode()) or _among(foreign, row)
+    valid = pc.match_substring_regex(pa.array(lines, pa.large_binary()), _VALID_UTF8).to_numpy(False)
+    # Chinese in UTF-8 is nearly all three-byte sequences; in GBK or Big5 few bytes look like one.
+    native = (in_triples >= 9) & (valid | (in_triples * 10 >= high * 8))
+    foreign = ~valid & (in_triples * 3 < high)
     rows = np.flatnonzero(foreign).tolist()
-    codec = _legacy_codec([lines[row] for row in rows[:100]]) if rows else "utf-8"
-    if len(rows) == np.count_nonzero(high) and BAD_BYTES not in (text := _decode_as(data, codec)):
+    codec = _legacy_codec([lines[row] for row in rows[:100] or np.flatnonzero(~valid)[:100]])
+    surrounded = _surrounded(foreign, native)
+    for row in np.flatnonzero((high > 0) & ~native & ~(foreign & surrounded)):
+        foreign[row] = _reads_better(lines[row], codec, valid[row], surrounded[row], foreign[row])
+    if foreign.sum() == np.count_nonzero(high) and BAD_BYTES not in (text := _decode_as(data, codec)):
         counts[codec] += len(lines) - (not lines[-1])
         return text
     texts = []
@@ -99,6 +101,36 @@ def _decode_mixed(data: bytes, counts: Counter[str]) -> str:
     return "\n".join(texts)
 
 
+def _surrounded(foreign: np.ndarray, native: np.ndarray) -> np.ndarray:
+    """For each line: of the nearest other lines whose encoding is plain, neither is UTF-8."""
+    plain = np.flatnonzero(foreign | native)
+    is_native = np.concatenate([[False], native[plain], [False]])
+    rows = np.arange(len(foreign))
+    return (
+        ~is_native[plain.searchsorted(rows)]
+        & ~is_native[plain.searchsorted(rows, "right") + 1]
+        & foreign.any()
+    )
+
+
+def _reads_better(line: bytes, codec: str, valid: bool, surrounded: bool, unlike_utf8: bool) -> bool:
+    """Whether a short or damaged line is in the legacy codec, rather than in UTF-8."""
+    as_utf8 = line.decode(errors="replace")
+    as_legacy = (_decode_line(line, codec)[0] if unlike_utf8 else _decode_as(line, codec)).replace(
+        BAD_BYTES, "\ufffd"
+    )
+    if "\ufffd" in as_legacy:
+        return not valid and surrounded
+    ours, theirs = common_share(as_utf8), common_share(as_legacy)
+    if valid:
+        return (surrounded and theirs >= ours < 1 and b"\xf0\x9f" not in line) or _is_short_gbk(line, as_utf8)
+    return (
+        surrounded
+        or theirs > max(ours, 0.49)
+        or (unlike_utf8 and len(as_legacy.encode()) - len(as_legacy) > 12)
+    )
+
+
 def _utf8_evidence(data: bytes) -> tuple[np.ndarray, np.ndarray]:
     """For each line: its bytes beyond ASCII, and how many of them form three-byte UTF-8 sequences."""
     codes = np.frombuffer(data + b"\n\0\0", np.uint8)
@@ -107,18 +139,6 @@ def _utf8_evidence(data: bytes) -> tuple[np.ndarray, np.ndarray]:
     triples = np.flatnonzero(((codes[:-2] & 0xF0) == 0xE0) & follows[1:-1] & follows[2:])
     high = np.add.reduceat(codes >> 7, np.concatenate([[0], ends[:-1] + 1]), dtype=np.int32)
     return high, 3 * np.diff(triples.searchsorted(ends), prepend=0)
-
-
-def _among(foreign: np.ndarray, row: int) -> bool:
-    return bool(foreign[max(row - 2, 0) : row + 3].sum() >= 4)
-
-
-def _is_utf8(line: bytes) -> bool:
-    return "\ufffd" not in line.decode(errors="replace")
-
-
-def _is_plain_legacy(line: bytes) -> bool:
-    return any(common_share(line.decode(codec, "replace")) == 1 for codec in LEGACY)
 
 
 def _legacy_codec(lines: list[bytes]) -> str:

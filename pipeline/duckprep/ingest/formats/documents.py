@@ -56,7 +56,7 @@ class Document:
         raw = self._text[self._at : end]
         if BAD_BYTES in raw:
             yield refused(self._line, Reason.INVALID_BYTES, raw)
-        elif not optional or self._layouts.is_wrapped_dialogue(value, key):
+        elif not optional or self._layouts.is_wrapped_dialogue(value):
             yield Entry(self._line, None, raw, key)
         self._advance(end)
 

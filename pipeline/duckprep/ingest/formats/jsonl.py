@@ -15,7 +15,8 @@ from duckprep.ingest.reasons import Reason, Refusal
 
 # Unlike orjson, it takes raw control characters, lone surrogates, NaN and integers of any size.
 LENIENT = json.JSONDecoder(strict=False)
-BETWEEN_VALUES = re.compile(r"[\s,\0-\x1f\ufeff]*")
+COMMENTS = ("#", "//", "```")
+_BETWEEN_VALUES = re.compile(rf"(?:[\s,\0-\x1f\ufeff]++|(?m:^)(?:{'|'.join(COMMENTS)}).*+)*+")
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\ufeff]")
 _LONG_NUMBER = re.compile(r"[0-9]{20}")
 _WHOLE_VALUE = re.compile(r"""\{\s*["'].*\}|\[[\s\[{]*["'].*\]|"\{\\".*\}\"""", re.DOTALL)
@@ -25,7 +26,7 @@ _MAX_LITERAL = 100_000
 def is_jsonl(head: str) -> bool:
     """Most of the first lines are whole values, unlike those of one document laid out over many lines."""
     lines = [line for raw in head.split("\n", 200)[:200] if (line := _CONTROLS.sub("", raw).strip())]
-    lines = [line for line in lines if not line.startswith(("#", "//"))]
+    lines = [line for line in lines if not line.startswith(COMMENTS)]
     if not lines or lines[0] in "[{":
         return False
     if len(lines) == 1:
@@ -74,7 +75,7 @@ def parse(line: str) -> list[Any]:
     except ValueError as error:
         detail = f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
     line = _CONTROLS.sub("", line).strip()
-    if line.startswith(("#", "//")):
+    if line.startswith(COMMENTS):
         return []
     try:
         return _parse_leniently(line)
@@ -85,7 +86,7 @@ def parse(line: str) -> list[Any]:
 
 
 def skip_between(text: str, at: int) -> int:
-    found = BETWEEN_VALUES.match(text, at)
+    found = _BETWEEN_VALUES.match(text, at)
     return found.end() if found else at
 
 

@@ -38,7 +38,7 @@ def recognise(
         return "jsonl", file
     if _JSON_START.match(head, start):
         return "json", _document(file, stream, layouts)
-    if start == len(head):
+    if not head.strip(" \t\r\n\0"):
         if file.is_short:
             raise Refusal(Reason.UNREADABLE, stream.failure) if stream.failure else Refusal(Reason.EMPTY_FILE)
         return "jsonl", file
@@ -56,7 +56,7 @@ def recognise(
         return "tsv" if separator == "\t" else "csv", tables.table_entries(rows, layouts, notes)
     if transcripts.is_unlabelled(head):
         return "transcript", transcripts.unlabelled_entries(file.lines())
-    raise Refusal(Reason.NOT_DIALOGUE, f"it begins: {head[start : start + 80]}")
+    raise Refusal(Reason.NOT_DIALOGUE, f"it begins: {head.strip()[:80]}")
 
 
 def _document(file: TextFile, stream: Stream, layouts: Layouts) -> Iterator[Entry]:

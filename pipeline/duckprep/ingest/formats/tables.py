@@ -23,6 +23,7 @@ Row = tuple[int, Sequence[Any] | Entry]
 
 _SEPARATORS = ("\t", ",", ";", "|", "\x01", "，")
 _DECLARED = re.compile(r'"?sep=(.)"?\r?\n')
+_BLANK = " \t\r\0\u3000\xa0"
 _SAMPLE_ROWS = 200
 _MAX_CELL_LINES = 2000
 
@@ -105,7 +106,12 @@ def table_entries(rows: Iterator[Row], layouts: Layouts, notes: Counter[str]) ->
     for number, cells in chain(sample, rows):
         if isinstance(cells, Entry):
             yield cells
-        elif number <= header_line or cells == header_cells or not _has_content(cells):
+        elif (
+            number <= header_line
+            or cells == header_cells
+            or not _has_content(cells)
+            or (len(cells) == 1 and cells[0] == "```")
+        ):
             continue
         elif not names:
             yield Entry(number, [str(cell) for cell in cells if _has_content([cell])])
@@ -165,9 +171,10 @@ def _cell_value(cell: Any) -> Any:
 
 
 def _has_content(cells: Sequence[Any]) -> bool:
-    return any(
-        cell.strip(" \t\r\0\u3000\xa0") if isinstance(cell, str) else cell is not None for cell in cells
-    )
+    try:
+        return bool("".join(cells).strip(_BLANK))
+    except TypeError:  # A workbook's numbers.
+        return True
 
 
 def _cells(rows: Iterable[Row]) -> list[Sequence[Any]]:

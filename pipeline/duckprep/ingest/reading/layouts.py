@@ -48,6 +48,11 @@ class Layouts:
                 return self._read_object({**record, key: None, **held}, depth + 1)
             if not (shape.role and isinstance(held, str)) and (turns := self._turns.of_any(held)):
                 return _layout_of(held), record, self._turns.completed(turns, record, shape)
+        if (
+            any(record[key] in (None, []) and key not in shape.conversation for key in shape.turns)
+            and not shape.role
+        ):
+            raise Refusal(Reason.NO_MESSAGES)
         if shape.is_pair or (shape.history and shape.answer):
             turns = self._turns.of_pair(record, shape)
             return (DIALOGUE if shape.history else PAIR), record, turns
@@ -95,36 +100,44 @@ class Layouts:
             keys = shape.turns[:1] or (shape.answer[:1] if shape.history else ())
         return max(map(names.index, keys)) + 1 if keys else None
 
-    def is_dialogue(self, value: Any, key: str | None = None) -> bool:
-        if self.is_collection(value, key, nested=False):
-            return False
+    def is_dialogue(self, value: Any) -> bool:
         try:
             self.read(value)
         except Refusal:
             return False
         return True
 
-    def is_wrapped_dialogue(self, value: Any, key: str | None) -> bool:
+    def is_wrapped_dialogue(self, value: Any) -> bool:
         """In a wrapper, a list of strings is more likely its tags."""
-        return self.is_dialogue(value, key) and not (isinstance(value, list) and isinstance(value[0], str))
+        return self.is_dialogue(value) and not (isinstance(value, list) and isinstance(value[0], str))
 
-    def is_collection(self, value: Any, key: str | None, top: bool = False, nested: bool = True) -> bool:
+    def is_collection(self, value: Any, key: str | None, top: bool = False) -> bool:
         """It holds records rather than being one. `value` may be only the start of what the file has."""
         if isinstance(value, list):
             return self._is_list_of_records(value, key, top)
-        if not isinstance(value, dict) or not nested:
+        if not isinstance(value, dict):
             return False
-        members = list(islice(value.items(), _LOOKED_AT))
-        if any(
-            isinstance(held, list) and self._is_list_of_records(held, name, False) for name, held in members
-        ):
-            return True
+        shape = self.shapes.of(value)
+        members = [
+            (name, held) for name, held in islice(value.items(), _LOOKED_AT) if isinstance(held, dict | list)
+        ]
+        lists = [
+            name
+            for name, held in members
+            if isinstance(held, list) and self._is_list_of_records(held, name, False)
+        ]
         if self.is_dialogue(value):
-            return False
-        if self.shapes.of(value).turns and not any(isinstance(held, dict) for _, held in members):
-            return False
-        # A list of strings beside other fields is more likely tags than a dialogue.
-        is_keyed = all(isinstance(held, dict | list) for _, held in members)
+            # A dialogue may carry a list of other things, such as the items of an order.
+            is_outermost = top or key is not None
+            return any(
+                name in shape.turns
+                or self._turns.is_messages(value[name])
+                or (is_outermost and not shape.turns)
+                for name in lists
+            )
+        if lists or (shape.turns and not any(isinstance(held, dict) for _, held in members)):
+            return bool(lists)
+        is_keyed = len(members) == min(len(value), _LOOKED_AT)
         return any(
             (top and is_keyed) or self.is_dialogue(held) or self._holds_records(held)
             if isinstance(held, dict)
@@ -147,7 +160,7 @@ class Layouts:
             return
         optional = self.is_wrapper(value)
         for name, held in value.items() if isinstance(value, dict) else ((None, held) for held in value):
-            if not optional or self.is_collection(held, name) or self.is_wrapped_dialogue(held, name):
+            if not optional or self.is_collection(held, name) or self.is_wrapped_dialogue(held):
                 yield from self.unfolded(held, name, depth + 1)
 
     def _holds_records(self, value: dict) -> bool:
@@ -167,7 +180,9 @@ class Layouts:
         container = top or (key is not None and bool(self.names.keys("container", (key,))))
         turns = key is not None and bool(self.names.keys("turns", (key,)))
         if isinstance(first, list):
-            return container and not (turns and self._turns.is_labelled_pair(first))
+            return container and not all(
+                isinstance(item, list) and self._turns.is_labelled_pair(item) for item in value[:4]
+            )
         if not isinstance(first, dict):
             return top and (not isinstance(first, str) or first.startswith("{"))
         shape = self.shapes.of(first)

@@ -10,7 +10,17 @@ import numpy as np
 from duckprep.ingest.reading.names import Names, Side, folded, is_placeholder, is_value
 from duckprep.ingest.reading.shapes import FLAGS, Shapes
 from duckprep.ingest.reading.times import milliseconds, unit_in_name
-from duckprep.ingest.reading.values import column, label, mapped, number, part_types, scalar, text_of, triples
+from duckprep.ingest.reading.values import (
+    TEXT_PARTS,
+    column,
+    label,
+    mapped,
+    number,
+    part_types,
+    scalar,
+    text_of,
+    triples,
+)
 
 # Where the side is not known, what the log calls the speaker comes with it.
 Speaker = Side | tuple[Side, str]
@@ -97,7 +107,7 @@ def _read_texts(messages: Messages, turns: list[dict], keys: tuple[str, ...], na
             messages.speakers[at] = Side.TOOL
         elif text is None or (value is None and not names.keys("text", tuple(turns[at]))):
             messages.textless.append(at)
-        elif any(kind not in (None, "text", "input_text", "output_text") for kind in parts):
+        elif any(kind not in TEXT_PARTS for kind in parts):
             messages.omitted.append((at, "text", "attachment_dropped"))
 
 
@@ -117,8 +127,8 @@ def _speakers(turns: list[dict], keys: tuple[str, ...], names: Names, notes: Cou
         if not any(speaker is Side.ABSENT or isinstance(speaker, tuple) for speaker in distinct):
             return speakers
     unnamed = [turn for turn, speaker in zip(turns, speakers, strict=True) if speaker is Side.ABSENT]
-    if key := _unusual_role_key(unnamed, names):
-        speakers = list(map(_surer, speakers, _speakers_under(key, "unusual", turns, names)))
+    if unusual := _unusual_role_key(unnamed, names):
+        speakers = list(map(_surer, speakers, _speakers_under(unusual, "unusual", turns, names)))
     return speakers
 
 
@@ -178,6 +188,8 @@ def _times(turns: list[dict], keys: tuple[str, ...], names: Names, notes: Counte
     times = None
     dates = names.keys("date", keys)
     for key in names.keys("time", keys):
+        if times is not None and key in dates:
+            break
         values = [turn.get(key) for turn in turns]
         if dates and key not in dates:
             values = [_dated(value, turn.get(dates[0])) for value, turn in zip(values, turns, strict=True)]

@@ -14,12 +14,17 @@ class Shape:
             return tuple(key for concept in concepts for key in names.keys(concept, keys))
 
         self.history = of("history")
-        self.question, self.answer = of("question"), of("answer")
+        self.answer = of("answer")[:1]
         self.turns = tuple(key for key in of("turns") if not (key in self.history and self.answer))
         self.maybe_turns = of("maybe_turns")
         self.text = of("text")
         self.role = of("role", *FLAGS)
         self.speaker = of("speaker")
+        # In {"message": ..., "reply": ...} the text is the question. A title stands in for an empty one.
+        asked = (
+            of("question") or (self.text if self.answer and not self.role else ()) or of("maybe_question")[:1]
+        )
+        self.question = (*asked, *of("title")) if asked else ()
         self.system = of("system")
         self.conversation = of("conversation")
         self.maybe_conversation = of("maybe_conversation")
@@ -31,9 +36,6 @@ class Shape:
         if not self.answer and self.question and not self.turns and not self.text:
             # In {"user": ..., "system": ...} the system is the agent.
             self.answer, self.system = tuple(key for key in self.system if folded(key) == "system"), ()
-        if self.answer and not self.role:
-            # In {"message": ..., "reply": ...} the text is the question.
-            self.question = self.question or self.text
         self.is_pair = bool(self.question and self.answer and not (self.role and self.text))
         extras = self.answer or self.system or self.emotion or self.nests or self.paths
         self.is_plain_dialogue = bool(self.turns) and not extras

@@ -59,7 +59,7 @@ def milliseconds(values: list[Any], unit: str | None, notes: Counter[str]) -> np
     for row in np.flatnonzero(
         ((numbers >= 1.97e13) & (numbers < 2.1e13)) | ((numbers >= 1.97e16) & (numbers < 2.1e16))
     ):
-        digits = values[row].strip() if isinstance(values[row], str) else str(int(values[row]))
+        digits = values[row] if isinstance(values[row], str) else str(int(values[row]))
         times[row] = _spelled(f"{digits[:8]}T{digits[8:14]}.{digits[14:17] or 0}", False)
     if spelled is not None:
         times = np.where(np.isnan(spelled), times, spelled)
@@ -89,7 +89,10 @@ def _parsed(values: list[Any], notes: Counter[str]) -> tuple[np.ndarray, np.ndar
     for row, value in enumerate(values):
         if isinstance(value, dict) and len(value) == 1:  # MongoDB's {"$date": ...}
             (value,) = value.values()
-        if value is None or not (text := str(value).strip()):
+        if value is None or not (text := str(value).replace("\0", "").strip()):
+            continue
+        if text.isdecimal():
+            numbers[row], values[row] = float(text), text
             continue
         if text[4:5] == "-" and not math.isnan(time := _spelled(text, day_first)):
             spelled[row] = time

@@ -9,7 +9,7 @@ from duckprep.ingest.reading.values import column, embedded, labelled_turn, text
 from duckprep.ingest.reasons import MAX_MESSAGES, Reason, Refusal
 
 _SIDES = ("user", "assistant")
-_END_OF_TURN = re.compile(r"\s*(?:__eou__|\[SEP\])\s*")
+_END_OF_TURN = re.compile(r"__eou__|\[SEP\]")
 
 
 class Turns:
@@ -28,8 +28,8 @@ class Turns:
                 and any(self._names.side_of(turn["role"]) is not None for turn in turns)
             ):
                 return turns
-            parts = _END_OF_TURN.split(held.strip()) if "__eou__" in held or "[SEP]" in held else []
-            return [{"text": part} for part in parts if part]
+            parts = _END_OF_TURN.split(held)
+            return [{"text": part.strip()} for part in parts if part.strip() and len(parts) > 1]
         if not isinstance(held, dict) or not held:
             return None
         if all(isinstance(values, list) for values in held.values()) and self._shapes.of(held).text:

@@ -19,10 +19,12 @@ _LABELLED = re.compile(
     re.DOTALL,
 )
 # Chat programs put the speaker and the time on a line of their own.
+_NAME = r"[^\s,;|]{1,40}"
 _HEADING = re.compile(
-    rf"\s*(?:(?P<time>{_TIME})\s+(?P<role>\S{{1,40}})|(?P<name>\S{{1,40}})\s+\(?(?P<later>{_TIME})\)?:?)\s*"
+    rf"\s*(?:(?P<time>{_TIME}) +(?P<role>{_NAME})|(?P<name>{_NAME}) +\(?(?P<later>{_TIME})\)?:?)\s*"
 )
-_TEXT_PARTS = (None, "text", "input_text", "output_text")
+_CONTROLS = re.compile("[\0-\x08\r\ufeff\u200b]")
+TEXT_PARTS = (None, "text", "input_text", "output_text")
 
 
 def mapped(values: Sequence[Any], convert: Callable[[Any], Result]) -> list[Result]:
@@ -69,7 +71,7 @@ def text_of(value: Any, names: Names, depth: int = 0) -> str | None:
     if isinstance(value, list):
         parts = [text_of(part, names, depth + 1) for part in value]
         return None if None in parts else "\n".join(filter(None, parts))
-    if depth and value.get("type") not in _TEXT_PARTS:
+    if depth and value.get("type") not in TEXT_PARTS:
         return ""
     found = column([value], names.keys("text", tuple(value)))
     return text_of(found[0], names, depth + 1) if found else "" if depth or "type" in value else None
@@ -82,7 +84,7 @@ def part_types(value: Any) -> list[Any]:
 def scalar(value: Any) -> str | None:
     """An id or a label as text. 7, 7.0 and "7" are the same."""
     if isinstance(value, str):
-        return value.strip() or None
+        return (value if value.isprintable() else _CONTROLS.sub("", value)).strip() or None
     if isinstance(value, float):
         return None if not math.isfinite(value) else str(int(value)) if value.is_integer() else str(value)
     if isinstance(value, dict):
