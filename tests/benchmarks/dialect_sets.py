@@ -41,7 +41,9 @@ def load(corpora, study):
     for code in ("wuu", "yue"):
         pairs[f"tatoeba {code}"] = [(row[f"{code}_sentence"], row["cmn_sentence"]) for row in rows]
     lines = (folder / "ud-parallel/yue_cmn.tsv").read_text("utf-8").splitlines()
-    pairs["ud yue"] = [tuple(line.split("\t")[1:]) for index, line in enumerate(lines) if _studied(index) == study]
+    pairs["ud yue"] = [
+        tuple(line.split("\t")[1:]) for index, line in enumerate(lines) if _studied(index) == study
+    ]
     sentences["ud yue"] = [spoken for spoken, _ in pairs["ud yue"]]
     sentences["ud cmn"] = [written for _, written in pairs["ud yue"]]
     return Side(sentences, pairs)

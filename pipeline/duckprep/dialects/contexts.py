@@ -53,7 +53,8 @@ def condition(source: str) -> Test:
     side, classes, expression, gain = parts.groups()
     if gain:
         return lambda text, start, end, left, right, mandarin: (
-            _gain(text[max(0, start - 2) : start], text[start:end], mandarin, text[end : end + 3]) >= float(gain)
+            _gain(text[max(0, start - 2) : start], text[start:end], mandarin, text[end : end + 3])
+            >= float(gain)
         )
     if classes:
         return lambda text, start, end, left, right, mandarin: (left if side == "<" else right) in classes

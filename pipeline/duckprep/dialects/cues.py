@@ -18,20 +18,30 @@ class Cues:
             word: sorted((entry for entry in listed if entry.evidence), key=lambda entry: -entry.evidence)
             for word, listed in self._entries.items()
         }
-        self.most = {word: listed[0].evidence for word, listed in self._by_evidence.items() if listed}
         # Characters that are dialect in any word, for a longer word none of whose entries fits.
         self._characters = {
             ord(entry.word): entry.mandarin
             for *_, entry in self._entries.values()
             if len(entry.word) == 1 and entry.evidence == CERTAIN and not entry.conditions
         }
+        # The most evidence that each word can give, whatever its context.
+        self.most = {
+            word: CERTAIN if self._is_certain(listed[0].word) else listed[0].evidence
+            for word, listed in self._by_evidence.items()
+            if listed
+        }
+
+    def _is_certain(self, word: str) -> bool:
+        return not self._characters.keys().isdisjoint(map(ord, word))
 
     def evidence(self, text: str, words: Iterable[list[int]]) -> int:
         strong, weak = 0, {}
-        for _, _, entry in _choices(text, words, self._by_evidence):
-            if entry and entry.evidence >= DECISIVE:
+        for start, end, entry in _choices(text, words, self._by_evidence):
+            if entry is None:
+                strong += CERTAIN * self._is_certain(text[start:end])
+            elif entry.evidence >= DECISIVE:
                 strong += entry.evidence
-            elif entry:
+            else:
                 # Repeating a word that Mandarin also has proves nothing more.
                 weak[entry.word] = entry.evidence
         return strong + sum(weak.values())

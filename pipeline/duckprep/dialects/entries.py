@@ -71,6 +71,8 @@ def _users_line(line: str) -> list[Entry]:
         return []
     code = fields[0].lower()
     if len(fields) == 1 and code not in DIALECTS:
+        if re.search("[|=:：→]|->", code):
+            raise ValueError("columns are parted by spaces, tabs or commas")
         return list(protect(fields))
     if code == MANDARIN:
         return list(protect(fields[1:]))

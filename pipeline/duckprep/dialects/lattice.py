@@ -137,7 +137,11 @@ def find(
                         hits[count - 1, 5] = kind
                     pending = 0 <= word < len(wanted) and wanted[word]
                     if pending and after_single and stop - at > 1:
-                        pair = ids[_slot(keys, _extend(_extend(np.uint64(0), text[start + at - 1]), text[start + at]))]
+                        pair = ids[
+                            _slot(
+                                keys, _extend(_extend(np.uint64(0), text[start + at - 1]), text[start + at])
+                            )
+                        ]
                         pending = pair < len(wanted) or costs[pair] >= common
                     if pending:
                         for column, value in enumerate(

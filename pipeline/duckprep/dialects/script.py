@@ -18,7 +18,10 @@ def folding() -> dict[int, int]:
     """Each Traditional character's Simplified form. One for one, so that places in a text stay put."""
     characters = [chr(code) for code in _HAN]
     simplified = OpenCC("t2s").convert("\n".join(characters)).split("\n")
-    pairs = ((old, _VARIANTS.get(old) or _VARIANTS.get(new, new)) for old, new in zip(characters, simplified, strict=True))
+    pairs = (
+        (old, _VARIANTS.get(old) or _VARIANTS.get(new, new))
+        for old, new in zip(characters, simplified, strict=True)
+    )
     return {ord(old): ord(new) for old, new in pairs if old != new}
 
 

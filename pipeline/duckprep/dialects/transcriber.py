@@ -36,7 +36,6 @@ class Transcriber:
     def __init__(self, entries: Sequence[Entry] = ()) -> None:
         self._vocabulary = Vocabulary(entries, shipped())
         self._cues = [Cues(code, self._vocabulary.entries) for code in DIALECTS]
-        # The most that each word can say for each dialect, whatever its context.
         self._most = np.zeros((max(self._vocabulary.entries) + 1, len(DIALECTS)), np.int8)
         for index, cues in enumerate(self._cues):
             self._most[list(cues.most), index] = list(cues.most.values())

@@ -18,7 +18,6 @@ _EXPECTED_COST = 8.0  # the same word in a text known to be in its dialect
 _LENGTH_COST = 2.5
 _GUARD_COST = 8.0
 _RARE_COST = 14.0
-_USERS_COST = 1.0
 
 
 class _Reading(NamedTuple):
@@ -71,7 +70,6 @@ class Vocabulary:
         # At one price, a long word would beat the several short Mandarin words that it happens to overlap.
         suspected = _SUSPECTED_COST + _LENGTH_COST * np.maximum(np.diff(self._offsets) - 2, 0)
         prices = np.where(guard, _GUARD_COST, _EXPECTED_COST if reading else suspected)
-        prices[: self._users] = _USERS_COST
         costs, classes = self._costs.copy(), self._classes.copy()
         if reading:
             # The dictionary's rarest words are mostly chance neighbours, which would hide dialect words.
