@@ -51,7 +51,9 @@ class Edit:
         return self.splices[-1].end
 
     def touches(self, other: "Edit") -> bool:
-        """Neighbours count too: each was judged with the other's words still in place."""
+        """Neighbours count too, as each was judged beside the other's old words. A particle suits any word."""
+        if {self.kind, other.kind} == {Kind.WORD, Kind.PARTICLE}:
+            return self.start < other.end and other.start < self.end
         return any(a.start <= b.end and b.start <= a.end for a in self.splices for b in other.splices)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from duckprep.paraphrase.edits import Edit, Kind, apply
 
 # The model is small and sure of the wordings it has seen, so only a steep loss, in nats, drops an edit.
-_AWKWARD = -17.0
+_AWKWARD = -20.0
 # It knows no names, nor the user's words.
 _EXCUSED = (Kind.OWN_WORD, Kind.ALIAS, Kind.RELATION)
 # What a well-placed character costs, so that the shorter wording does not always win.

@@ -127,8 +127,9 @@ def _without_aliases(variant: Variant) -> list[Edit]:
 
 
 def _for_the_model(variant: Variant) -> list[Edit]:
-    """It cannot know that two names mean one thing, and a particle alone never moves it far."""
-    return [] if is_slight(variant) else _without_aliases(variant)
+    """It cannot know what a triple vouches for, and a particle alone never moves it far."""
+    edits = [edit for edit in variant.edits if edit.kind.generator != "knowledge"]
+    return [] if is_slight(variant) else edits
 
 
 def _passes(reply: Reply, guards: Guards, variant: Variant) -> bool:

@@ -52,8 +52,13 @@ class Clause:
         return next(word for word in self.words if word.head is None)
 
     @cached_property
+    def unnamed(self) -> str:
+        """The text with a dot for each name, since 《不能说的秘密》 negates nothing."""
+        return "".join("·" if word.is_name else word.form for word in self.words)
+
+    @cached_property
     def asks(self) -> bool:
-        return self.stop in ("？", "?") or has("question_word", self.text)
+        return self.stop in ("？", "?") or has("question_word", self.unnamed)
 
 
 class Reply:

@@ -72,8 +72,11 @@ class Thesaurus:
             while place < len(clause.words):
                 words = self._longest_entry(clause.words[place : place + _MOST_WORDS])
                 if (sense := self._sense(words)) and _stands_free(reply, words, sense):
-                    for synonym in sense.synonyms:
-                        yield edit(sense.kind, (words[0].start, words[-1].end, synonym))
+                    start, end = words[0].start, words[-1].end
+                    # A word that its clause repeats, or sets beside a synonym, is there for effect.
+                    others = f"{reply.text[clause.start : start]} {reply.text[end : clause.end]}"
+                    if not any(word in others for word in (_joined(words), *sense.synonyms)):
+                        yield from (edit(sense.kind, (start, end, synonym)) for synonym in sense.synonyms)
                 place += len(words)
 
     def _longest_entry(self, words: list[Word]) -> list[Word]:
@@ -110,12 +113,10 @@ def _joined(words: list[Word]) -> str:
 
 
 def _stands_free(reply: Reply, words: list[Word], sense: Sense) -> bool:
-    """False within a compound (快捷酒店), a reduplication (商量商量) or an A-not-A form (喜不喜欢)."""
+    """False within a compound (快捷酒店) or an A-not-A form (喜不喜欢)."""
     start, end, form = words[0].start, words[-1].end, _joined(words)
-    before, after = reply.text[:start], reply.text[end:]
-    if before.endswith((form, *(part + no for part in (form, form[0]) for no in "不没"))):
-        return False
-    if after.startswith((form, f"不{form}", f"没{form}")):
+    before = reply.text[:start]
+    if before.endswith((f"{form[0]}不", f"{form[0]}没")):
         return False
     if sense.category not in _NOUNS:
         return True

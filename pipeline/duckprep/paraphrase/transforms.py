@@ -80,12 +80,14 @@ def _first_predicate(clause: Clause) -> Word | None:
 def _to_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     """有货吗 → 有没有货, 看过吗 → 看过没有, 吃了吗 → 吃了没有."""
     last, verb = clause.words[-1], _first_predicate(clause)
-    if last.form != "吗" or verb is None or has("negator", clause.text) or has("rhetorical", clause.text):
+    if last.form != "吗" or verb is None or has("negator", clause.unnamed) or has("rhetorical", clause.text):
         return
     before, rest = reply.text[clause.start : verb.start], reply.text[verb.end : last.start]
     if expression("{experience}").search(rest) and not is_a("knowing", verb.form) and verb.form != "有":
         return  # The first verb belongs to a topic, as in 他是谁你知道吗.
     if expression("(?:可以|[好行对是成])$").search(rest) or has("embedded_question", rest):
+        return
+    if verb.form == "过":
         return
     if rest.startswith("过") or verb.form.endswith("过"):
         if "还" not in before and not has("question_word", rest) and len(set(verb.form)) == len(verb.form):
@@ -146,7 +148,7 @@ def _time(reply: Reply, clause: Clause) -> Iterator[Edit]:
         following = reply.starting.get(match.end())
         if (
             following
-            and following.tag in ("VERB", "AUX", "ADV", "ADP")
+            and following.tag in ("VERB", "AUX", "ADV", "ADP", "ADJ")
             and not is_a("after_time", following.form)
         ):
             yield edit(Kind.STRUCTURE, (match.start(), match.end(), match[2] + match[1]))
