@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import chain
 
 import pytest
 from dialogues import agent, as_table, dialogue, user
@@ -141,7 +142,7 @@ def test_every_message_is_in_one_place_and_counts_match_their_definitions(logs, 
         assert roles == ["user", "assistant"] * (len(roles) // 2)
         said = [message["content"].split("\n") for message in sample["messages"]]
         end = sample["reply_turns"][-1] + 1
-        assert sum(said, []) == [turn["text"] for turn in log[end - sum(map(len, said)) : end]]
+        assert list(chain(*said)) == [turn["text"] for turn in log[end - sum(map(len, said)) : end]]
         assert sample["context_rounds"] == sum(map(len, said[::2])) <= max(rounds, len(said[-2]))
         assert sample["user_utterances"] == [log[turn]["text"] for turn in sample["query_turns"]]
         assert sample["user_utterance_count"] == len(sample["user_utterances"]) > 0

@@ -30,7 +30,7 @@ class Embedder:
         """
         cosines = self._cosines(left, right, exact=False)
         if threshold is not None and len(cosines):
-            near = np.flatnonzero(np.abs(cosines - threshold) < self._model.margin)
+            near = np.flatnonzero(np.abs(cosines - threshold) < self._model.margin).tolist()
             cosines[near] = self._cosines([left[i] for i in near], [right[i] for i in near], exact=True)
         return cosines
 
@@ -39,14 +39,14 @@ class Embedder:
     ) -> np.ndarray:
         """Whether each text's cosine with `first` is at least `by` above that with `second`, as in fp32."""
 
-        def lead(rows: Sequence[int] | np.ndarray, exact: bool) -> np.ndarray:
+        def lead(rows: Sequence[int], exact: bool) -> np.ndarray:
             others = [first[i] for i in rows] + [second[i] for i in rows]
             ahead, behind = self._cosines([texts[i] for i in rows] * 2, others, exact).reshape(2, -1)
             return ahead - behind
 
         leads = lead(range(len(texts)), exact=False)
         if len(leads):
-            near = np.flatnonzero(np.abs(leads - by) < 1.5 * self._model.margin)
+            near = np.flatnonzero(np.abs(leads - by) < 1.5 * self._model.margin).tolist()
             leads[near] = lead(near, exact=True)
         return leads >= by
 

@@ -6,7 +6,7 @@ import pickle
 import secrets
 import site
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,8 @@ class RayEngine(Engine):
             num_cpus=1,
             max_retries=3,
         )
-        finished, done = {}, 0
+        finished: dict[int, bytes] = {}
+        done = 0
         try:
             for block in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
                 finished.update(zip(block["index"].to_pylist(), block["result"].to_pylist(), strict=True))
@@ -71,7 +72,8 @@ class RayEngine(Engine):
                     "engine is ray, but Ray is missing. Install duckprep's `ray` extra."
                 ) from None
             try:
-                with without_cloud_probe() if address == "local" else nullcontext({}) as variables:
+                with ExitStack() as stack:
+                    variables = stack.enter_context(without_cloud_probe()) if address == "local" else {}
                     ray.init(
                         address,
                         include_dashboard=False,
