@@ -1,7 +1,7 @@
 import argparse
 
 import pytest
-from tests.scoring.samples import ADVERSARIAL, TEST, write_split
+from scoring.samples import ADVERSARIAL, TEST, write_split
 
 from duckprep.cli import ratings as ratings_command
 from duckprep.cli import score as score_command

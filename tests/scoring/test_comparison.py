@@ -69,5 +69,12 @@ def test_intervals_cover_and_p_values_hold_their_level_though_rows_of_a_dialogue
     assert 0.02 <= np.mean(rejected) <= 0.08
 
 
+def test_no_interval_from_a_few_dialogues():
+    measures = {"all": mean(np.arange(20.0)), "few": mean(np.arange(20.0)).only(np.arange(20) < 4)}
+    scores = Resampler(np.arange(20), 100, 0).bootstrap(measures)
+    assert interval(scores["all"])
+    assert interval(scores["few"]) is None
+
+
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])

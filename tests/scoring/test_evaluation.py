@@ -5,7 +5,7 @@ import json
 
 import pandas as pd
 import pytest
-from tests.scoring.samples import ADVERSARIAL, TEST, sample, write_split
+from scoring.samples import ADVERSARIAL, TEST, sample, write_split
 
 import duckprep
 from duckprep import DuckprepError, scoring

@@ -1,5 +1,5 @@
-from tests.browser import needs_browser, open_page
-from tests.scoring.samples import sample, write_split
+from browser import needs_browser, open_page
+from scoring.samples import sample, write_split
 
 from duckprep import scoring
 

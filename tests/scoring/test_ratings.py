@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
+from scoring.samples import sample, write_split
 from sklearn.metrics import cohen_kappa_score
-from tests.scoring.samples import sample, write_split
 
 from duckprep import DuckprepError, scoring
 from duckprep.scoring.ratings.agreement import kappa, majority

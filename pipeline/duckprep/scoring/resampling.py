@@ -7,6 +7,8 @@ import numpy as np
 from duckprep.scoring.measure import Measure
 
 LEVEL = 0.05
+# From fewer dialogues an interval would look far surer than it is: from one, it has no width.
+_FEWEST_DIALOGUES = 5
 _CELLS_AT_ONCE = 4_000_000
 
 
@@ -18,7 +20,7 @@ class Resampler:
         self._count = int(dialogues.max()) + 1
 
     def bootstrap(self, measures: dict[str, Measure]) -> dict[str, np.ndarray]:
-        """Each metric's score in each resample; NaN where it drew no row that the metric applies to."""
+        """Each metric's score in each resample; NaN where it applies to too few rows."""
         random, totals = np.random.default_rng([self._seed, 0]), self._totals(measures)
         parts = []
         for size in self._batches():
@@ -27,7 +29,11 @@ class Resampler:
                 for _ in range(size)
             ]
             parts.append(np.array(draws, np.float64) @ totals)
-        return _scores(measures, np.concatenate(parts))
+        scores = _scores(measures, np.concatenate(parts))
+        for name, measure in measures.items():
+            if len(np.unique(self._dialogues[measure.applies])) < _FEWEST_DIALOGUES:
+                scores[name][:] = np.nan
+        return scores
 
     def p_values(self, system: dict[str, Measure], baseline: dict[str, Measure]) -> dict[str, float]:
         """Approximate randomisation, two-sided: how often swapping dialogues gives as wide a gap."""
