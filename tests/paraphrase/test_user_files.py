@@ -43,6 +43,7 @@ def test_part_of_speech_chooses_the_sense(tmp_path):
             ),
         ),
         ("table.csv", "知识库\n实体,关系,值\n\n" + "\n".join(map(",".join, TRIPLES))),
+        ("wide.csv", "ID;Value;Entity;Relation\n" + "\n".join(f"1;{c};{a};{b}" for a, b, c in TRIPLES)),
         ("table.tsv", "\r\n".join(map("\t".join, TRIPLES))),
     ],
 )

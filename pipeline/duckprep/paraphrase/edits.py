@@ -37,7 +37,7 @@ class Kind(Enum):
         return self.worth < 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Edit:
     kind: Kind
     splices: tuple[Splice, ...]
@@ -51,7 +51,7 @@ class Edit:
         return self.splices[-1].end
 
     def touches(self, other: "Edit") -> bool:
-        """Neighbours count too, as each was judged beside the other's old words. A particle suits any word."""
+        """Neighbours count too, as each was judged beside the other's old words. Particles fit anywhere."""
         if {self.kind, other.kind} == {Kind.WORD, Kind.PARTICLE}:
             return self.start < other.end and other.start < self.end
         return any(a.start <= b.end and b.start <= a.end for a in self.splices for b in other.splices)

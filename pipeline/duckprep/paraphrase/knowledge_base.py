@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,11 @@ from duckprep.paraphrase.settings import Request, Triple, UserFile
 from duckprep.paraphrase.vocabulary import Vocabulary
 from duckprep.text.files import read_text
 
+# What JSON keys and table headers call a triple's three parts.
 _KEYS = (
-    ("subject", "relation", "object"),
-    ("subject", "predicate", "object"),
-    ("head", "relation", "tail"),
-    ("name", "attrname", "attrvalue"),
+    ("subject", "head", "entity", "name", "实体", "头实体", "主语", "主体", "名称"),
+    ("relation", "predicate", "attrname", "attribute", "关系", "谓语", "属性"),
+    ("object", "tail", "value", "attrvalue", "值", "尾实体", "宾语", "客体", "属性值"),
 )
 _MOST_TRIPLES = 32  # for one reply
 _DISAMBIGUATION = re.compile(r"(?<=.)[（(][^（()）]*[）)]$")
@@ -69,7 +70,7 @@ def _bearing_on(text: str, triple: Triple) -> Triple | None:
 
 def _triple(record: Any) -> Triple | None:
     if isinstance(record, dict):
-        record = next(([record[key] for key in keys] for keys in _KEYS if record.keys() >= set(keys)), None)
+        record = _in_order(record)
     if isinstance(record, str) or not hasattr(record, "__len__") or len(record) != 3:
         return None
     if not all(isinstance(part, str | int | float) for part in record):
@@ -77,6 +78,12 @@ def _triple(record: Any) -> Triple | None:
     subject, relation, value = (str(part).strip() for part in record)
     value = value.rstrip("。")
     return (_DISAMBIGUATION.sub("", subject), relation, value) if subject and value else None
+
+
+def _in_order(record: dict[str, Any]) -> list[Any] | None:
+    fields = {key.strip().lower(): value for key, value in record.items()}
+    parts = [[fields[key] for key in keys if key in fields] for keys in _KEYS]
+    return [values[0] for values in parts] if all(parts) else None
 
 
 @lru_cache(1)
@@ -121,13 +128,19 @@ def _json_lines(path: Path, text: str, whole_error: orjson.JSONDecodeError) -> I
 
 
 def _table_records(path: Path, text: str) -> Iterator[tuple[str, Any]]:
-    """Three columns. A header reads as a triple that no reply mentions."""
+    """Columns by their header; under any other header, which no reply will mention, the three in order."""
     try:
         rows = max((_rows(text, separator) for separator in "\t,;|"), key=_full_rows)
     except csv.Error as error:
         raise DuckprepError(f"{path}: cannot be read as CSV ({error}).") from None
-    first = next((place for place, (_, cells) in enumerate(rows) if len(cells) > 1), 0)  # after any title
-    return ((f"line {number}", cells + [""] * (len(cells) == 2)) for number, cells in rows[first:])
+    rows = list(dropwhile(lambda row: len(row[1]) == 1, rows))  # a title
+    header = rows[0][1] if rows else []
+    if columns := _in_order({name: place for place, name in enumerate(header)}):
+        for number, cells in rows[1:]:
+            yield f"line {number}", [cells[place] if place < len(cells) else "" for place in columns]
+    else:
+        for number, cells in rows:
+            yield f"line {number}", [*cells, ""] if len(cells) == 2 else cells
 
 
 def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
@@ -142,4 +155,4 @@ def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
 
 
 def _full_rows(rows: list[tuple[int, list[str]]]) -> int:
-    return sum(len(cells) == 3 for _, cells in rows)
+    return sum(len(cells) >= 3 for _, cells in rows)

@@ -13,8 +13,9 @@ from duckprep.paraphrase.grammar import STOPS
 from duckprep.paraphrase.guards import Guards
 from duckprep.paraphrase.knowledge import knowledge_edits
 from duckprep.paraphrase.names import find_names
+from duckprep.paraphrase.passages import passages
 from duckprep.paraphrase.rules import rule_edits
-from duckprep.paraphrase.selection import candidates, is_slight, most_different
+from duckprep.paraphrase.selection import candidates, most_different
 from duckprep.paraphrase.settings import Request, Settings
 from duckprep.paraphrase.syntax import SHIPPED, Parser, Reply
 from duckprep.paraphrase.thesaurus import load_thesaurus
@@ -28,7 +29,9 @@ _ROUNDS = 3  # of replacing what Sentence-BERT turns down
 
 
 @dataclass
-class _Draft:
+class Draft:
+    """A reply with the edits that pass the guards."""
+
     reply: Reply
     guards: Guards
     edits: list[Edit]
@@ -62,7 +65,7 @@ class Rewriter:
                 found[row] = [Variant(variant.text + rest, variant.edits) for variant in chosen]
         return found
 
-    def drafts(self, requests: list[Request]) -> list[_Draft]:
+    def drafts(self, requests: list[Request]) -> list[Draft]:
         texts = [_opening(request.text) for request in requests]
         segmented = self._segmenter.segment(pa.array(texts, pa.string())).to_pylist()
         drafts = []
@@ -81,27 +84,24 @@ class Rewriter:
                     edits.setdefault(apply(text, [edit]), edit)
             guards = Guards(text, reply.names)
             kept = [edit for new, edit in edits.items() if _passes(reply, guards, Variant(new, (edit,)))]
-            drafts.append(_Draft(reply, guards, kept, request.wanted))
+            drafts.append(Draft(reply, guards, kept, request.wanted))
         return drafts
 
-    def _choose(self, drafts: list[_Draft]) -> list[list[Variant]]:
+    def _choose(self, drafts: list[Draft]) -> list[list[Variant]]:
         gains = fluency_gains([(draft.reply.text, draft.edits) for draft in drafts])
         queues = [_queue(draft, some) for draft, some in zip(drafts, gains, strict=True)]
         chosen: list[list[Variant]] = [[] for _ in drafts]
         least = self._settings.similarity
         for _ in range(_ROUNDS):
-            trying = [
-                (row, variant)
-                for row, draft in enumerate(drafts)
-                for variant in islice(queues[row], draft.wanted - len(chosen[row]))
-            ]
-            if not trying:
-                break
-            originals = [drafts[row].reply.text for row, _ in trying]
-            texts = [apply(drafts[row].reply.text, _for_the_model(one)) for row, one in trying]
-            for (row, variant), cosine in zip(
-                trying, self._embedder.compare(originals, texts, None), strict=True
-            ):
+            trying, originals, texts = [], [], []
+            for row, draft in enumerate(drafts):
+                some = list(islice(queues[row], draft.wanted - len(chosen[row])))
+                original, rewritten = passages(draft.reply, some)
+                trying += [(row, variant) for variant in some]
+                originals += [original] * len(some)
+                texts += rewritten
+            cosines = self._embedder.compare(originals, texts, None)
+            for (row, variant), cosine in zip(trying, cosines, strict=True):
                 if cosine >= least:
                     chosen[row].append(variant)
         return chosen
@@ -122,23 +122,13 @@ def _on_words(reply: Reply, edit: Edit) -> bool:
     return all(splice.start in reply.boundaries and splice.end in reply.boundaries for splice in edit.splices)
 
 
-def _without_aliases(variant: Variant) -> list[Edit]:
-    return [edit for edit in variant.edits if edit.kind is not Kind.ALIAS]
-
-
-def _for_the_model(variant: Variant) -> list[Edit]:
-    """It cannot know what a triple vouches for, and a particle alone never moves it far."""
-    edits = [edit for edit in variant.edits if edit.kind.generator != "knowledge"]
-    return [] if is_slight(variant) else edits
-
-
 def _passes(reply: Reply, guards: Guards, variant: Variant) -> bool:
     """A triple vouches for an alias, whatever numerals or negators the two names hold."""
-    edits = _without_aliases(variant)
+    edits = [edit for edit in variant.edits if edit.kind is not Kind.ALIAS]
     return not edits or guards.broken(apply(reply.text, edits)) is None
 
 
-def _queue(draft: _Draft, gains: list[float]) -> Iterator[Variant]:
+def _queue(draft: Draft, gains: list[float]) -> Iterator[Variant]:
     """The candidates that pass the guards, the most different first."""
     values = {
         edit: edit.kind.worth + 0.04 * min(max(gain, -12.0), 2.0)

@@ -24,9 +24,7 @@ class Rule(NamedTuple):
 
 
 def rule_edits(reply: Reply) -> Iterator[Edit]:
-    for rule in _rules():
-        if not rule.pattern.search(reply.text):
-            continue
+    for rule in [rule for rule in _rules() if rule.pattern.search(reply.text)]:
         for match in rule.pattern.finditer(reply.text):
             on_words = match.start() in reply.boundaries and match.end() in reply.boundaries
             if on_words and all(_holds(reply, match, *condition) for condition in rule.conditions):

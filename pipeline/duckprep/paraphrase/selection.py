@@ -66,6 +66,7 @@ def _fits(reply: Reply, edit: Edit, others: Sequence[Edit]) -> bool:
 def most_different(original: str, pool: Mapping[Variant, float]) -> Iterator[Variant]:
     """Farthest first, each weighted by its quality. No two differ only in their choice of particle."""
     shapes = {variant: _shape(variant.text) for variant in pool}
+    gists = {variant: _gist(variant) for variant in pool}
     last = _shape(original)
     gaps = dict.fromkeys(pool, 1.0)
     slight = 0
@@ -76,7 +77,7 @@ def most_different(original: str, pool: Mapping[Variant, float]) -> Iterator[Var
         del gaps[chosen]
         last = shapes[chosen]
         yield chosen
-        gaps = {variant: gap for variant, gap in gaps.items() if _gist(variant) != _gist(chosen)}
+        gaps = {variant: gap for variant, gap in gaps.items() if gists[variant] != gists[chosen]}
         slight += is_slight(chosen)
         if slight == _MOST_SLIGHT:
             gaps = {variant: gap for variant, gap in gaps.items() if not is_slight(variant)}
