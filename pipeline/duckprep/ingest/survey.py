@@ -125,7 +125,9 @@ class Survey:
             return (usual,)
         if len(parties := names.keys("sender", keys)[:1] + names.keys("receiver", keys)[:1]) == 2:
             return parties
-        varying = [key for key in names.unknown(keys) if len({scalar(row.get(key)) for row in rows}) > 1]
+        varying = [
+            key for key in names.unknown(rows[0])[:100] if len({scalar(row.get(key)) for row in rows}) > 1
+        ]
         # An unknown field that could be the id makes the layout unclear: such rows are refused, with advice.
         return None if self._params.id_field or any(map(groups_rows, varying)) else ()
 

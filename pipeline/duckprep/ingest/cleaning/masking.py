@@ -107,6 +107,9 @@ def _numbers(text: str, chain: re.Match[str]) -> list[tuple[int, int, str]]:
         for group in groups[first : first + 20]:
             if (size := size + len(group[0])) <= 20:
                 stretch.append(group)
+        # Figures in a list or a table: of such short groups, only a phone number's length is worth a try.
+        if all(len(group[0]) < 3 for group in stretch) and len(groups) > 20:
+            del stretch[11:]
         while stretch and not (span := _number(text, stretch)):
             stretch.pop()
         if stretch and span:

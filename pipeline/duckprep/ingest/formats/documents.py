@@ -16,6 +16,7 @@ from duckprep.ingest.reasons import MAX_RECORD_BYTES, Reason
 _WINDOW = 1 << 18
 _MAX_DESCENT = 4
 _KEY = re.compile(r'("(?:[^"\\\n]|\\.){0,1000}")\s*:\s*')
+_OPENINGS = re.compile(r"(?:[\s\[{]++|\"[^\"\n]*+\"\s*+:)++")
 _FIRST_KEY = re.compile(r'\{\s*("[^"\n]{0,200}")')
 _UNSAFE_TO_GLIMPSE = re.compile(r"[\0-\x1f]|\\u[dD][89a-fA-F]")
 
@@ -109,6 +110,8 @@ class Document:
             lines_in = self._text.count("\n", self._at, error.pos)
             detail = f"{error.msg}, line {line + lines_in}"
         sibling = self._sibling(key is not None)
+        if reason is Reason.TOO_DEEP and (openings := _OPENINGS.match(self._text, self._at)):
+            self._advance(openings.end() - 1)
         moved = False
         while not (found := sibling.search(self._text, self._at + 1)) and not self._ended:
             moved = True

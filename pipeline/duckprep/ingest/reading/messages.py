@@ -26,6 +26,7 @@ from duckprep.ingest.reading.values import (
 Speaker = Side | tuple[Side, str]
 
 _DAY_MS = 86_400_000
+_MAX_CANDIDATES = 100
 _HOLDS_CODES = re.compile("role|type|side|party|identity|角色|类型|身份")
 
 
@@ -170,7 +171,7 @@ def _speaker(value: Any, concept: str, coded: bool, names: Names) -> Speaker:
 
 def _unusual_role_key(turns: list[dict], names: Names) -> str | None:
     """An unknown field that holds roles, or has two values and so might: to alternate would be a guess."""
-    keys = keys_of(turns)
+    keys = tuple(turns[0])[:_MAX_CANDIDATES] if turns else ()
     for key in (*names.unknown(keys), *names.keys("maybe_role", keys)):
         values = [turn.get(key) for turn in turns]
         if set(map(type, values)) <= {str, int, bool}:

@@ -74,26 +74,33 @@ class Names:
             **{_exact(role): Side.ASSISTANT for role in params.assistant_roles},
         }
         self.found: set[str] = set()
+        self._wanted = {*meanings("fields"), *map(folded, named.values())} - {""}
+        self._known = lru_cache(1 << 8)(self._known_among)
         self.keys = lru_cache(1 << 12)(self._keys)
+
+    def _known_among(self, keys: tuple[str, ...]) -> dict[str, str]:
+        """Each key that means anything, with its folded form."""
+        return {
+            key: name for key in keys if (name := folded(key)) in self._wanted or key in self._own.values()
+        }
 
     def _keys(self, concept: str, keys: tuple[str, ...]) -> tuple[str, ...]:
         """Those of a record's keys that name the concept, the likeliest first."""
+        known = self._known(keys)
         own = self._own.get(concept)
-        named = [key for key in keys if own and (key == own or folded(key) == folded(own) != "")]
-        if named:
+        if own and (named := [key for key, name in known.items() if name == folded(own)]):
             self.found.add("id" if concept == "conversation" else concept)
-            return (own if own in keys else named[0],)
+            return (own if own in known else named[0],)
         if concept == "group":
             return ()
         # A field that a parameter names is nothing else, but a group is often the id or the scene.
         taken = {folded(name) for other, name in self.named.items() if other not in ("group", "id")}
         ranks = _ranks(concept)
-        known = [key for key in keys if folded(key) in ranks and folded(key) not in taken]
-        return tuple(sorted(known, key=lambda key: ranks[folded(key)]))
+        usual = [key for key, name in known.items() if name in ranks and name not in taken]
+        return tuple(sorted(usual, key=lambda key: ranks[known[key]]))
 
     def unknown(self, keys: Iterable[str]) -> list[str]:
-        named = set(map(folded, self.named.values()))
-        return [key for key in keys if folded(key) not in meanings("fields") and folded(key) not in named]
+        return [key for key in keys if folded(key) not in self._wanted]
 
     def is_role(self, word: str) -> bool:
         return len(word) < 40 and (_exact(word) in self._sides or folded(word) in meanings("roles"))

@@ -49,7 +49,7 @@ def milliseconds(values: list[Any], unit: str | None, notes: Counter[str]) -> np
         numbers = np.array(values, np.float64)
     except (TypeError, OverflowError):
         numbers, spelled = _parsed(values, notes)
-    numbers[~np.isfinite(numbers)] = np.nan
+    numbers[np.abs(numbers) > 1e20] = np.nan
     times = np.select(
         [numbers >= 1e17, numbers >= 1e14, numbers >= 1e11, numbers >= _EPOCH_SECONDS],
         [numbers / 1e6, numbers / 1e3, numbers, numbers * (1 if unit == "ms" else 1e3)],
