@@ -6,11 +6,15 @@ and the model goes into the work folder for tests/benchmarks/segment_quality.py.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
+from training.segmenter.alphabet import build_alphabet
+from training.segmenter.dictionary import Listing, design, jieba_words, verdict
+from training.segmenter.material import FOLDS, Material
 
 from duckprep.segmentation.gold import Sentence
 from duckprep.segmentation.grams import COST_SHIFT, LONGEST, keys_of, lengths_of
@@ -20,9 +24,6 @@ from duckprep.segmentation.segmenter import DATA, MODEL_FILE, Segmenter
 from duckprep.segmentation.stage import HELD_OUT_FILE
 from duckprep.segmentation.symbols import CUT, JOIN, Alphabet
 from duckprep.segmentation.training import Labelled, fit
-from training.segmenter.alphabet import build_alphabet
-from training.segmenter.dictionary import Listing, design, jieba_words, verdict
-from training.segmenter.material import FOLDS, Material
 
 # Characters of the teacher's text that the CRF is fitted on. The dictionary draws on all of it.
 TAUGHT = {
@@ -35,7 +36,7 @@ TAUGHT = {
 }
 # Each part is fitted with the dictionary of the others, so that the CRF meets unknown words.
 PARTS = 6
-L1, L2, ITERATIONS = 0.1, 0.5, 100
+L1, L2, ITERATIONS = 0.1, 0.5, 60
 
 
 def ask_teacher(
@@ -47,9 +48,10 @@ def ask_teacher(
         "words": sorted(word for word, _, _ in jieba_words() if len(word) > 1),
     }
     if not saved.exists():
+        from training.segmenter.teacher import Teacher
+
         from duckprep.models.hub import locate
         from duckprep.models.names import BERT
-        from training.segmenter.teacher import Teacher
 
         folding = {code: int(plain) for code, plain in enumerate(alphabet.folded) if chr(code).isalnum()}
         teacher = Teacher(locate(BERT).folder)
@@ -67,6 +69,23 @@ def ask_teacher(
 
 def _cut(text: str, chances: np.ndarray) -> Sentence:
     return [text[start:end] for start, end in pairwise([*np.flatnonzero(chances > 127), len(text)])]
+
+
+def _corrected(taught: Sequence[Sentence], gold: Sequence[Sentence]) -> list[Sentence]:
+    """Where the gold nearly always cuts a string one way (可是, 这/个), it overrules the teacher."""
+    whole = Counter(word for sentence in gold for word in sentence)
+    apart = Counter(pair for sentence in gold for pair in pairwise(sentence))
+    splits = {a + b: (a, b) for (a, b), count in apart.items() if count >= 4 + 8 * whole[a + b]}
+    corrected: list[Sentence] = []
+    for sentence in taught:
+        words: list[str] = []
+        for word in sentence:
+            if words and whole[words[-1] + word] >= 4 + 8 * apart[words[-1], word]:
+                words[-1] += word
+            else:
+                words += splits.get(word, (word,))
+        corrected.append(words)
+    return corrected
 
 
 def _in_parts(sentences: Sequence[Sentence], rules: Segmenter) -> list[Labelled]:
@@ -100,11 +119,13 @@ def build(material: Material, fold: int | None, work: Path) -> Model:
     )
     listing = Listing.read(alphabet, {word: verdict(chances) for word, chances in words.items()})
     chosen = {text for name, size in TAUGHT.items() for text in first_by_lot(material.unlabelled[name], size)}
-    taught = [_cut(text, chances) for text, chances in texts.items() if text in chosen]
-    rest = [_cut(text, chances) for text, chances in texts.items() if text not in chosen]
+    gold = material.standard(fold)
+    sentences = _corrected([_cut(text, chances) for text, chances in texts.items()], gold)
+    taught = [words for text, words in zip(texts, sentences, strict=True) if text in chosen]
+    rest = [words for text, words in zip(texts, sentences, strict=True) if text not in chosen]
 
     rules = Segmenter(design(alphabet, listing, []).model)
-    parts = _in_parts(material.standard(fold) + material.cantonese(fold) + taught, rules)
+    parts = _in_parts(gold + material.cantonese(fold) + taught, rules)
     unfitted = _in_parts(rest, rules)
     own_rows = _grams_with_weights(parts)
     others = [parts[:n] + parts[n + 1 :] + unfitted[:n] + unfitted[n + 1 :] for n in range(PARTS)]

@@ -22,7 +22,6 @@ from duckprep.segmentation.grams import (
 from duckprep.segmentation.model import Model
 from duckprep.segmentation.symbols import SYMBOL_BITS, Alphabet, scan
 from duckprep.segmentation.training import Design, Labelled
-from duckprep.text.arrays import strings
 
 # jieba's tags, by their start, in groups; 0 is for a word that it lacks.
 PARTS_OF_SPEECH = [
@@ -44,6 +43,9 @@ PARTS_OF_SPEECH = [
 ]
 # Words rarer than this in jieba's counts are mostly noise from its own training.
 LEAST_FREQUENCY = 3
+# An entry that the teacher splits is worth its place only if it is common.
+LEAST_IF_SPLIT = 10
+SURELY_WHOLE, LIKELY_WHOLE, LIKELY_SPLIT = 1, 2, 10
 # How far a word's probability rests on the labelled text and not on jieba's counts.
 LABELLED_SHARE = 0.5
 
@@ -57,11 +59,11 @@ def jieba_words() -> list[tuple[str, int, str]]:
 
 
 def verdict(chances: np.ndarray) -> int:
-    """How the teacher cuts a word: 1 surely whole, 2 probably, 10 probably not, or 2 + a bit for each cut."""
+    """How the teacher cuts a word: one of the three names above or, if it surely does, 2 + a bit a cut."""
     inner = chances[1:].tolist()
     if max(inner) > 242:
         return 2 + sum(1 << place for place, chance in enumerate(inner) if chance > 127)
-    return 1 if max(inner) < 13 else 2 if max(inner) < 128 else 10
+    return SURELY_WHOLE if max(inner) < 13 else LIKELY_WHOLE if max(inner) < 128 else LIKELY_SPLIT
 
 
 def _part(tag: str) -> int:
@@ -80,8 +82,9 @@ class Listing:
 
     @classmethod
     def read(cls, alphabet: Alphabet, verdicts: Mapping[str, int]) -> "Listing":
-        words, counts, tags = zip(*sorted(jieba_words(), key=lambda entry: -entry[1]), strict=True)
-        stream = scan(strings(words), alphabet)
+        useful = (e for e in jieba_words() if e[1] >= LEAST_IF_SPLIT or verdicts.get(e[0], 0) <= LIKELY_WHOLE)
+        words, counts, tags = zip(*sorted(useful, key=lambda entry: -entry[1]), strict=True)
+        stream = scan(words, alphabet)
         # A word with Latin letters or digits would stand for all that have any.
         plain = np.diff(stream.firsts) - 2 == np.array([len(word) for word in words])
         keys, firsts = np.unique(text_keys(stream) * plain, return_index=True)
@@ -148,8 +151,8 @@ def design(alphabet: Alphabet, listing: Listing, labelled: Sequence[Labelled]) -
         range(7),
         7,
     )
-    doubted = verdicts > 2
-    unseen = np.select([doubted, verdicts == 2], [1, 2])
+    doubted = verdicts > LIKELY_WHOLE
+    unseen = np.select([doubted, verdicts == LIKELY_WHOLE], [1, 2])
     standings = np.where(spanned == 0, unseen, np.array([0, 3, 4, 4, 5, 6, 7, 7])[seen])
 
     # What jieba lists but the standard splits, such as 这个, should not win the dictionary's path.
@@ -158,7 +161,7 @@ def design(alphabet: Alphabet, listing: Listing, labelled: Sequence[Labelled]) -
     costs = np.rint(-np.log(probability) * COST_SCALE).clip(1, 255)
 
     frequency = np.ceil(np.log(np.maximum(listed, 1)) / np.log(4)).clip(0, 8)
-    habits = _character_habits(keys, listing, listing.verdicts <= 2)
+    habits = _character_habits(keys, listing, listing.verdicts <= LIKELY_WHOLE)
     columns = np.stack([lengths, frequency, parts, seen, verdicts, *habits], axis=1).astype(np.uint8)
     _, firsts, rows = np.unique(columns.view(f"V{columns.shape[1]}").ravel(), True, True)
     traits = fixed_traits() + [_traits(*profile) for profile in columns[firsts].tolist()]

@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,10 @@ from itertools import groupby
 from pathlib import Path
 
 from duckprep.segmentation.gold import Sentence, read_gold
-from tests.benchmarks import corpora
+
+# By path: some installed packages take the name `tests`.
+sys.path.append(str(Path(__file__).parents[2] / "tests/benchmarks"))
+import corpora
 
 FOLDS = 3
 # UD Chinese-HK and Cantonese-HK mark no documents. Two films and a council meeting start at these ids.
@@ -63,7 +67,8 @@ class Material:
         # Scraps of one or two words prepare it for judging dictionary entries.
         choose = random.Random(0)
         scraps = [s[(at := choose.randrange(len(s))) : at + choose.choice((1, 1, 2))] for s in standard]
-        others = [self.without("cantonese", fold), self.hkcancor(), *map(self.treebank, ("pud", "gsdsimp"))]
+        # PUD and GSDSimp stay out: even marked as other standards, they teach it 成/为 and 2012/年.
+        others = [self.without("cantonese", fold), self.hkcancor()]
         return [(one, number) for number, part in enumerate([standard + scraps, *others]) for one in part]
 
     @cached_property

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn_crfsuite import CRF
 
-from duckprep.segmentation.features import fixed_traits
 from duckprep.segmentation.gold import Sentence
 from duckprep.segmentation.grams import keys_of, look_up
 from duckprep.segmentation.model import Model
@@ -13,17 +13,17 @@ from duckprep.segmentation.training import Design, Labelled, fit
 
 # A new word is one that the model has cut out this often, and in this share of the places where it stands.
 _LEAST_COUNT, _LEAST_SHARE = 3, 0.6
-_ITERATIONS = 40
-G = dict(l1=0.0, l2=1.0)
-T = dict(l1=0.0, l2=1.0)
+_L2, _ITERATIONS = 1.0, 40
 
 
-def learn_from_gold(segmenter: Segmenter, sentences: Sequence[Sentence]) -> Segmenter:
+def learn_from_gold(segmenter: Segmenter, sentences: Sequence[Sentence]) -> list[Segmenter]:
+    """Two candidates: a cautious one, for gold of the same word standard, and a bold one for another."""
     labelled = Labelled.of(sentences, segmenter.model.alphabet)
     words = np.unique(labelled.word_keys())
-    keys = [labelled.frequent_grams(1, 1), labelled.frequent_grams(2, 1), words]
-    model = _refit(segmenter.model, labelled, np.unique(np.concatenate(keys)), **G)
-    return Segmenter(model.knowing(words), segmenter.words)
+    keys = np.concatenate([labelled.frequent_grams(1, 1), labelled.frequent_grams(2, 1), words])
+    design, crf = _refit(segmenter.model, labelled, np.unique(keys))
+    models = (design.fitted(crf, anchored=anchored) for anchored in (True, False))
+    return [Segmenter(model.knowing(words), segmenter.words) for model in models]
 
 
 def learn_from_text(segmenter: Segmenter, texts: Sequence[str]) -> Segmenter:
@@ -32,7 +32,8 @@ def learn_from_text(segmenter: Segmenter, texts: Sequence[str]) -> Segmenter:
     informed = Segmenter(segmenter.model.knowing(words), segmenter.words)
     labelled = _label(informed, texts)
     keys = np.concatenate([labelled.frequent_grams(1, 2), labelled.frequent_grams(2, 2)])
-    return Segmenter(_refit(informed.model, labelled, keys, **T), segmenter.words)
+    design, crf = _refit(informed.model, labelled, keys)
+    return Segmenter(design.fitted(crf, anchored=True), segmenter.words)
 
 
 def _label(segmenter: Segmenter, texts: Sequence[str]) -> Labelled:
@@ -45,6 +46,6 @@ def _recurring_words(labelled: Labelled) -> np.ndarray:
     return keys[(counts >= _LEAST_COUNT) & (counts >= _LEAST_SHARE * places)]
 
 
-def _refit(model: Model, labelled: Labelled, keys: np.ndarray, l1: float, l2: float) -> Model:
+def _refit(model: Model, labelled: Labelled, keys: np.ndarray) -> tuple[Design, CRF]:
     design = Design(model, [()] * len(model.weights)).with_own_rows(keys)
-    return design.fitted(fit([(design, labelled)], l1=l1, l2=l2, iterations=_ITERATIONS))
+    return design, fit([(design, labelled)], l1=0, l2=_L2, iterations=_ITERATIONS)

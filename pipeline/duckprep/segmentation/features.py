@@ -14,8 +14,11 @@ from duckprep.segmentation.symbols import MARGIN, STOP
 # Templates: the 1, 2, 3 and 4 symbols from here on; then the word that the dictionary alone would start
 # here, its part of speech with that of the word before, how sure that cut is, and repeated characters.
 WORD, PAIR, DOUBT, REPEAT = range(LONGEST, LONGEST + 4)
-REACH = (range(-2, 3), range(-1, 3), range(-1, 4), range(4), range(4), range(-1, 2), range(-1, 1), range(4))
+# No reach may cross the two pads between texts.
+REACH = tuple(range(*ends) for ends in [(-2, 3), (-1, 3), (-1, 4), (0, 4), (-1, 3), (-1, 2), (-1, 1), (0, 4)])
 SLOTS = 5
+_FIRST = tuple(reach.start for reach in REACH)
+_WIDTH = tuple(len(reach) for reach in REACH)
 
 # A word's group is its part of speech, and how the word standard treats it.
 PARTS, STANDINGS = 16, 8
@@ -93,3 +96,21 @@ def feature_rows(symbols: np.ndarray, found: np.ndarray) -> np.ndarray:
         shape = int(twice) + 2 * int(around) + 4 * int(pairs)
         rows[REPEAT, at] = (_REPEAT_ROWS + shape) * int(shape > 0)
     return rows
+
+
+@Kernel
+def add_weights(rows: np.ndarray, lanes: np.ndarray) -> np.ndarray:
+    """Each symbol's scores, packed."""
+    scores = np.zeros(rows.shape[1], np.int64)
+    # The sums for the next symbols are carried along, so that each score is written once.
+    one, two, three, four = 0, 0, 0, 0
+    for at in range(rows.shape[1] - 2):
+        now, one, two, three, four = one, two, three, four, 0
+        for template in range(len(_FIRST)):
+            row = rows[template, np.uint32(at - _FIRST[template])]
+            now, one = now + lanes[row, 0], one + lanes[row, 1]
+            two += lanes[row, 2] if _WIDTH[template] > 2 else 0
+            three += lanes[row, 3] if _WIDTH[template] > 3 else 0
+            four += lanes[row, 4] if _WIDTH[template] > 4 else 0
+        scores[at] = now
+    return scores

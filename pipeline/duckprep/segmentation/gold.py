@@ -13,7 +13,7 @@ Sentence = Sequence[str]
 _CONLLU_ROW = re.compile(r"\d+([-.]\d+)?\t")
 _CONLLU_COLUMNS = 10
 _LATIN_END, _LATIN_START = re.compile(r"[A-Za-z0-9]$"), re.compile(r"[A-Za-z0-9]")
-_TAGGED = re.compile(r".+[/_][A-Za-z]{1,5}")
+_TAGGED = re.compile(r"\S[/_][A-Za-z]{1,5}$|^\S [BMESI]$")
 # Mean characters a word: Chinese has under 2.
 _UNCUT_LENGTH = 5
 
@@ -22,7 +22,7 @@ def read_gold(path: Path) -> list[Sentence]:
     """A CoNLL-U file, or one with a sentence a line and spaces between the words."""
     lines = read_lines(path)
     rows = [line for line in lines if line.strip() and not line.startswith("#")]
-    if path.suffix.lower() == ".conllu" or (rows and rows[0].startswith("1\t") and rows[0].count("\t") == 9):
+    if path.suffix.lower() == ".conllu" or (rows and _CONLLU_ROW.match(rows[0]) and rows[0].count("\t") == 9):
         sentences = _read_conllu(path, lines)
     else:
         sentences = [line.split() for line in lines if line.strip()]
@@ -31,8 +31,9 @@ def read_gold(path: Path) -> list[Sentence]:
         raise DuckprepError(f"{path}: has no sentences. Write one a line, with spaces between the words.")
     if sum(map(len, words)) > _UNCUT_LENGTH * len(words):
         raise DuckprepError(f"{path}: its sentences are not cut into words. Put spaces between the words.")
-    if sum(bool(_TAGGED.fullmatch(word)) for word in words) > len(words) / 2:
-        raise DuckprepError(f"{path}: its words carry tags, as in {words[0]!r}. Remove them, or use CoNLL-U.")
+    if sum(bool(_TAGGED.search(" ".join(sentence))) for sentence in sentences) > 0.8 * len(sentences):
+        example = " ".join(sentences[0])[:40]
+        raise DuckprepError(f"{path}: its words carry tags, as in {example!r}. Remove them, or use CoNLL-U.")
     return sentences
 
 

@@ -31,7 +31,7 @@ def keys_of(symbols: np.ndarray) -> np.ndarray:
 
 
 def lengths_of(keys: np.ndarray) -> np.ndarray:
-    return 1 + sum((keys >> SYMBOL_BITS * extra > 0).astype(np.int64) for extra in range(1, LONGEST))
+    return 1 + np.searchsorted(1 << SYMBOL_BITS * np.arange(1, LONGEST), keys, side="right")
 
 
 def all_han(keys: np.ndarray) -> np.ndarray:

@@ -6,14 +6,15 @@ import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from duckprep.errors import DuckprepError
-from duckprep.segmentation.features import FIXED_ROWS, SLOTS, feature_rows
-from duckprep.segmentation.grams import EXEMPLARS, Grams, all_han, lengths_of, pack, unpack
+from duckprep.segmentation.features import FIXED_ROWS, SLOTS, add_weights, feature_rows
+from duckprep.segmentation.grams import EXEMPLARS, ROW_SHIFT, Grams, all_han, lengths_of, pack, unpack
 from duckprep.segmentation.symbols import TABLE_SIZE, Alphabet, Stream
-from duckprep.segmentation.viterbi import add_weights, pack_lanes
+from duckprep.segmentation.viterbi import pack_lanes
 
 # Raised with any change to what the arrays mean, the features included.
 FORMAT = 1
@@ -67,7 +68,7 @@ class Model:
         )
 
     def save(self, path: Path) -> None:
-        arrays = {
+        arrays: dict[str, Any] = {
             "format": np.array(FORMAT),
             "kinds": self.alphabet.kinds,
             "folded": self.alphabet.folded ^ np.arange(1 << 16, dtype=np.uint16),
@@ -76,13 +77,8 @@ class Model:
             "weights": self.weights,
             "transitions": self.transitions,
         }
-        # Not `np.savez`, so that the entries carry no time and equal models are equal files.
-        with zipfile.ZipFile(path, "w") as archive:
-            for name, array in arrays.items():
-                entry = zipfile.ZipInfo(f"{name}.npy")
-                entry.compress_type = zipfile.ZIP_DEFLATED
-                with archive.open(entry, "w") as file:
-                    np.save(file, array, allow_pickle=False)
+        with path.open("wb") as file:
+            np.savez_compressed(file, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Model":
@@ -111,7 +107,7 @@ class Model:
             and self.weights.shape[1:] == (SLOTS, 3)
             and keys.shape == entries.shape
             and min(keys.min(), entries.min()) >= 0
-            and max(unpack(entries.max())[0], FIXED_ROWS - 1) < len(self.weights)
+            and max(int(entries.max()) >> ROW_SHIFT, FIXED_ROWS - 1) < len(self.weights)
         ):
             raise ValueError("its arrays do not fit together")
 

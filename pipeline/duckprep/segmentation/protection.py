@@ -23,7 +23,6 @@ from duckprep.segmentation.symbols import (
     Stream,
     scan,
 )
-from duckprep.text.arrays import strings
 
 _FIGURES, _DIGIT, _ZERO, _UNIT = range(1, 5)
 _NUMERALS = np.zeros(1 << SYMBOL_BITS, np.uint8)
@@ -34,23 +33,28 @@ for _numeral, _characters in ((_DIGIT, "一二两三四五六七八九几"), (_Z
 # The trie has one root for words and one for patterns, where this spelling is any number.
 _WORDS, _PATTERNS = 0, 1
 _ANY_NUMBER = 0
+# A match is tried where `opens` of a symbol and `follows` of the next add up to this.
+_WORTH_TRYING = 2
 
 
 class Protection(NamedTuple):
     """A trie over the spellings of symbols."""
 
     opens: np.ndarray  # by symbol: whether something protected can start with it
+    follows: np.ndarray  # by symbol: whether it is ever second
     edges: np.ndarray  # node << 32 | spelling, sorted
     targets: np.ndarray
     final: np.ndarray  # by node
 
     @classmethod
     def of(cls, words: Sequence[str], patterns: Sequence[str], alphabet: Alphabet) -> "Protection":
-        stream = scan(strings([*words, *patterns]), alphabet)
+        stream = scan([*words, *patterns], alphabet)
         spellings, firsts = stream.spellings.tolist(), stream.firsts.tolist()
-        opens = np.zeros(1 << SYMBOL_BITS, np.bool_)
-        opens[stream.symbols[firsts[:-1]]] = True
-        opens[_NUMERALS > 0] = True
+        opens, follows = np.zeros((2, 1 << SYMBOL_BITS), np.uint8)
+        heads, single = stream.firsts[:-1], np.diff(stream.firsts) == 3
+        opens[stream.symbols[heads]] = follows[stream.symbols[heads + 1][~single]] = 1
+        opens[_NUMERALS > 0] = follows[_NUMERALS > 0] = 1
+        opens[stream.symbols[heads[single]]] = _WORTH_TRYING
         edges: dict[int, int] = {}
         finals = []
         for index in range(len(firsts) - 1):
@@ -62,7 +66,7 @@ class Protection(NamedTuple):
         final = np.zeros(len(edges) + 2, np.bool_)
         final[finals] = True
         ordered = np.array(sorted(edges.items()), np.int64)
-        return cls(opens, ordered[:, 0].copy(), ordered[:, 1].copy(), final)
+        return cls(opens, follows, ordered[:, 0].copy(), ordered[:, 1].copy(), final)
 
     def constrain(self, stream: Stream, found: np.ndarray, cuts: np.ndarray) -> np.ndarray:
         """Adds to the stream's rules, and gives the spans from pad to pad where the cuts break them."""
@@ -78,6 +82,7 @@ def _constrain(
     cuts: np.ndarray,
     numerals: np.ndarray,
     opens: np.ndarray,
+    follows: np.ndarray,
     edges: np.ndarray,
     targets: np.ndarray,
     final: np.ndarray,
@@ -125,10 +130,16 @@ def _constrain(
             sound &= not (numerals[symbols[at - 1]] == numerals[symbols[at]] == _DIGIT)
         return sound and end > start + 1
 
-    spans = np.empty((len(symbols) // 3 + 1, 2), np.int64)
+    starts, count = np.empty(len(symbols), np.int64), 0
+    for place in range(len(symbols) - 1):
+        promise = opens[np.uint16(symbols[place])] + follows[np.uint16(symbols[place + 1])]
+        starts[np.uint32(count)] = place
+        count += int(promise >= _WORTH_TRYING)
+    starts, spans = starts[:count], np.empty((count, 2), np.int64)
     count, taken, covered = 0, 0, 0
-    for start in range(len(symbols)):
-        if not opens[np.uint16(symbols[start])] or start < taken:
+    for index in range(len(starts)):
+        start = int(starts[index])
+        if start < taken:
             continue
         numeral = numerals[symbols[start]]
         end = longest_match(start, _WORDS)

@@ -16,9 +16,9 @@ from duckprep.segmentation.kernel import Kernel
 from duckprep.segmentation.lexicon import checked, read_lexicon
 from duckprep.segmentation.model import FORMAT, Model
 from duckprep.segmentation.protection import Protection
-from duckprep.segmentation.symbols import Stream, scan, scan_bytes
+from duckprep.segmentation.symbols import Stream, as_strings, scan, scan_bytes
 from duckprep.segmentation.viterbi import find_cuts
-from duckprep.text.arrays import Texts, strings, utf8
+from duckprep.text.arrays import Texts, utf8
 
 DATA = Path(__file__).parent / "data"
 # Neither has a suffix that a dataset loader takes for data.
@@ -70,7 +70,7 @@ class Segmenter:
 
     def segment(self, texts: Texts) -> pa.ListArray:
         """Each text's words, as typed and without the whitespace. A null text gives null."""
-        texts = strings(texts)
+        texts = as_strings(texts)
         data, offsets = utf8(texts)
         size = int(offsets[-1] - offsets[0])
         # Pages that are never written take no memory.
@@ -104,7 +104,7 @@ class Segmenter:
     @cached_property
     def _informed(self) -> Model:
         """A model that knows the user's words is less apt to choose others that cross them."""
-        return self.model.knowing(text_keys(scan(strings(self.words), self.model.alphabet)))
+        return self.model.knowing(text_keys(scan(self.words, self.model.alphabet)))
 
     @cached_property
     def protection(self) -> Protection:
@@ -156,23 +156,24 @@ def _write_words(
     text_ends: np.ndarray,
 ) -> None:
     """Appends a block to the three buffers of an Arrow list of strings."""
+
+    def copy(first: np.int64, last: np.int64, place: np.int64) -> None:
+        for step in range(last - first):
+            letters[np.uint64(place + step)] = data[np.uint64(first + step)]
+
     count = np.int64(text_ends[0])
     size = np.int64(word_ends[count])
+    # The bytes from `start` to `end` are yet to be copied. Only whitespace interrupts such a run.
+    start = end = np.int64(0)
     for row in range(len(firsts) - 1):
-        for at in range(firsts[row], firsts[row + 1] - 2):
-            here = np.uint64(at)
-            begin, end = np.uint32(begins[here]), np.uint32(ends[here])
-            if end - begin == 3:
-                put = np.uint32(size)
-                letters[put], letters[put + 1], letters[put + 2] = (
-                    data[begin],
-                    data[begin + 1],
-                    data[begin + 2],
-                )
-            else:
-                for step in range(end - begin):
-                    letters[size + step] = data[begin + step]
-            size += end - begin
-            count += int(cuts[here] & (ends[here] > 0))
-            word_ends[np.uint64(count)] = size
+        for at in range(np.uint32(firsts[row]), np.uint32(firsts[row + 1] - 2)):
+            if not ends[at]:
+                continue
+            if begins[at] != end:
+                copy(start, end, size)
+                size, start = size + end - start, np.int64(begins[at])
+            end = np.int64(ends[at])
+            count += int(cuts[at])
+            word_ends[np.uint32(count)] = size + end - start
         text_ends[row + 1] = count
+    copy(start, end, size)

@@ -1,5 +1,7 @@
 """The segment stage: adapts the base model to the corpus, and writes the corpus's segmenter."""
 
+import logging
+import operator
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ _HELD_OUT_SHARE = 0.2
 _MOST_GOLD_CHARACTERS = 500_000
 # With fewer held-out words than this, the user's gold alone cannot vouch for a model.
 _ENOUGH_WORDS = 500
+# Other word standards score over 80 against this one; single characters and random cuts about 50 or less.
+_LEAST_AGREEMENT = 60
 _LEAST_SAMPLE_CHARACTERS = 2_000
 
 
@@ -26,24 +30,14 @@ def adapt(engine: Engine, params: SegmentParams, *, dialogues: Path, segmenter: 
     if params.lexicon:
         start = start.with_words(read_lexicon(Path(params.lexicon)))
     pinned = bool(params.model)
-    gold, held_out = _divide([sentence for path in params.gold for sentence in read_gold(Path(path))])
-    checks = _checks(held_out)
-    gold = [] if pinned else gold
-    sample = (
-        [] if pinned else draw_sample(engine, dialogues, params.sample_share, params.max_sample_characters)
-    )
-
-    best, kept_gold, kept_sample = start, False, False
-    enough_text = sum(map(len, sample)) >= _LEAST_SAMPLE_CHARACTERS
-    if gold or enough_text:
-        # Imported here: scikit-learn takes longer to load than a small trial takes to run.
-        from duckprep.segmentation.adaptation import learn_from_gold, learn_from_text
-
-        if gold and (kept_gold := _no_worse(taught := learn_from_gold(best, gold), best, checks)):
-            best = taught
-        if enough_text and (kept_sample := _no_worse(taught := learn_from_text(best, sample), best, checks)):
-            best = taught
-
+    gold, held_out = _divide([sentence for path in params.gold for sentence in _usable(Path(path), start)])
+    checks = checks_from(held_out)
+    sample = []
+    if pinned:
+        gold = []
+    else:
+        sample = draw_sample(engine, dialogues, params.sample_share, params.max_sample_characters)
+    best, kept_gold, kept_sample = improve(start, gold, sample, checks)
     with whole(segmenter) as folder:
         best.save(folder)
     return {
@@ -60,6 +54,31 @@ def adapt(engine: Engine, params: SegmentParams, *, dialogues: Path, segmenter: 
     }
 
 
+def improve(
+    start: Segmenter, gold: Sequence[Sentence], sample: Sequence[str], checks: list[list[Sentence]]
+) -> tuple[Segmenter, bool, bool]:
+    """Learns from the gold, then from the sample, and says which steps were kept for doing no harm."""
+    enough_text = sum(map(len, sample)) >= _LEAST_SAMPLE_CHARACTERS
+    if not (gold or enough_text):
+        return start, False, False
+    # Imported here: scikit-learn takes longer to load than a small trial takes to run.
+    from duckprep.segmentation.adaptation import learn_from_gold, learn_from_text
+
+    taught = _best(learn_from_gold(start, gold), start, checks) if gold else start
+    best = _best([learn_from_text(taught, sample)], taught, checks) if enough_text else taught
+    return best, taught is not start, best is not taught
+
+
+def _usable(path: Path, segmenter: Segmenter) -> list[Sentence]:
+    sentences = read_gold(path)
+    if (f1 := _f1(segmenter, sentences)) >= _LEAST_AGREEMENT:
+        return sentences
+    logging.getLogger(__name__).warning(
+        f"{path}: left out, since the segmenter's F1 on it is only {f1:.0f}. Check that it is cut into words."
+    )
+    return []
+
+
 def _divide(gold: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
     """To learn from and to hold out. A sentence keeps its side when others are added."""
     by_text = {as_typed(sentence): sentence for sentence in gold}
@@ -70,7 +89,7 @@ def _divide(gold: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
     return sides
 
 
-def _checks(held_out: list[Sentence]) -> list[list[Sentence]]:
+def checks_from(held_out: list[Sentence]) -> list[list[Sentence]]:
     """The sets on which F1 must not fall; the first is reported."""
     if sum(map(len, held_out)) >= _ENOUGH_WORDS:
         return [held_out]
@@ -78,8 +97,11 @@ def _checks(held_out: list[Sentence]) -> list[list[Sentence]]:
     return [held_out, held_out + shipped] if held_out else [shipped]
 
 
-def _no_worse(new: Segmenter, old: Segmenter, checks: list[list[Sentence]]) -> bool:
-    return all(_f1(new, sentences) >= _f1(old, sentences) for sentences in checks)
+def _best(candidates: list[Segmenter], old: Segmenter, checks: list[list[Sentence]]) -> Segmenter:
+    """The best of those that are no worse than the old one on any check."""
+    scores = {one: [_f1(one, sentences) for sentences in checks] for one in (*candidates, old)}
+    sound = [one for one, f1s in scores.items() if all(map(operator.ge, f1s, scores[old]))]
+    return max(sound, key=scores.__getitem__)
 
 
 def _f1(segmenter: Segmenter, gold: Sequence[Sentence]) -> float:

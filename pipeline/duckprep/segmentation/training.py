@@ -14,7 +14,6 @@ from duckprep.segmentation.grams import LONGEST, keys_of, pack, unpack
 from duckprep.segmentation.model import Model
 from duckprep.segmentation.symbols import CUT, STOP, Alphabet, Stream, scan
 from duckprep.segmentation.viterbi import SCALE, TAGS, B, E, M, S, tags_of, unpack_lanes
-from duckprep.text.arrays import strings
 
 Traits = list[tuple[str, ...]]
 _PRIORS = ("priorB", "priorM", "priorE")
@@ -28,7 +27,7 @@ class Labelled(NamedTuple):
     @classmethod
     def of(cls, sentences: Sequence[Sentence], alphabet: Alphabet) -> "Labelled":
         """Where a sentence cuts inside a symbol, or joins what always stands alone, the rule wins."""
-        stream = scan(strings([as_typed(sentence) for sentence in sentences]), alphabet)
+        stream = scan([as_typed(sentence) for sentence in sentences], alphabet)
         sizes = np.array([len(word.encode()) for sentence in sentences for word in sentence], np.int64)
         widths = (stream.ends - stream.begins).astype(np.int64)
         return cls(stream, np.isin(widths.cumsum() - widths, sizes.cumsum()) | (stream.rules == CUT))
@@ -89,27 +88,35 @@ class Design:
                 items[at] = {_ALONE: 10.0}
             yield items
 
-    def fitted(self, crf: CRF) -> Model:
+    def fitted(self, crf: CRF, *, anchored: bool = False) -> Model:
+        """Anchored, the model keeps its old weights and transitions, and only gains the new ones."""
         learnt: dict[str, np.ndarray] = {}
         for (attribute, tag), weight in crf.state_features_.items():
             learnt.setdefault(attribute, np.zeros(len(TAGS)))[TAGS.index(tag)] = weight
         mixture = np.array([learnt.pop(name, np.zeros(len(TAGS))) for name in _PRIORS])
         learnt.pop(_ALONE, None)
+        # How many times over crfsuite counts the old scores.
+        trust = (np.trace(mixture) - mixture[:, S].sum()) / len(_PRIORS)
         numbers: dict[str, int] = {}
         places = [numbers.setdefault(attribute[1:], len(numbers)) for attribute in learnt]
         by_trait = np.zeros((len(numbers), SLOTS, len(TAGS)))
         for place, (attribute, weights) in zip(places, learnt.items(), strict=True):
             by_trait[place, int(attribute[0])] = weights
-        table = np.einsum("rst,tu->rsu", self.model.weights / SCALE, mixture)
+        transitions = np.array(
+            [[crf.transition_features_.get((one, two), 0) for two in TAGS] for one in TAGS]
+        )
+        if anchored:
+            by_trait /= max(trust, 1)
+            mixture, transitions = np.eye(*mixture.shape), self.model.transitions / SCALE
+        table = self.model.weights / SCALE @ mixture
         uses = [(row, numbers[t]) for row, traits in enumerate(self.traits) for t in traits if t in numbers]
         rows, used = np.array(uses, np.int64).reshape(-1, 2).T
         np.add.at(table, rows, by_trait[used])
         relative = np.rint((table[..., [B, M, E]] - table[..., [S]]) * SCALE)
-        transitions = [[crf.transition_features_.get((one, two), 0) for two in TAGS] for one in TAGS]
         return replace(
             self.model,
             weights=np.ascontiguousarray(relative.clip(-32767, 32767), np.int16),
-            transitions=np.rint(np.array(transitions) * SCALE).astype(np.int64),
+            transitions=np.rint(transitions * SCALE).astype(np.int64),
         ).compact()
 
 

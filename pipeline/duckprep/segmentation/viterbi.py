@@ -1,8 +1,7 @@
-"""From feature rows to the best cuts. All in integers, so every machine finds the same ones."""
+"""From scores to the best cuts. All in integers, so every machine finds the same ones."""
 
 import numpy as np
 
-from duckprep.segmentation.features import REACH
 from duckprep.segmentation.kernel import Kernel
 from duckprep.segmentation.symbols import CUT, JOIN
 
@@ -22,8 +21,6 @@ _BARRED = 1 << 40
 _BARS = np.array([[0, _HALF]] * 3)
 _BARS[JOIN, 0] += _BARRED
 _BARS[CUT, 1] += _BARRED
-_FIRST = tuple(reach.start for reach in REACH)
-_WIDTH = tuple(len(reach) for reach in REACH)
 
 
 def pack_lanes(weights: np.ndarray) -> np.ndarray:
@@ -33,24 +30,6 @@ def pack_lanes(weights: np.ndarray) -> np.ndarray:
 
 def unpack_lanes(scores: np.ndarray) -> np.ndarray:
     return np.stack([(scores + _BIAS >> tag * _LANE & _MASK) - _HALF for tag in (B, M, E)], -1)
-
-
-@Kernel
-def add_weights(rows: np.ndarray, lanes: np.ndarray) -> np.ndarray:
-    """Each symbol's scores, packed."""
-    scores = np.zeros(rows.shape[1], np.int64)
-    # The sums for the next symbols are carried along, so that each score is written once.
-    one, two, three, four = 0, 0, 0, 0
-    for at in range(rows.shape[1] - 2):
-        now, one, two, three, four = one, two, three, four, 0
-        for template in range(len(_FIRST)):
-            row = rows[template, np.uint32(at - _FIRST[template])]
-            now, one = now + lanes[row, 0], one + lanes[row, 1]
-            two += lanes[row, 2] if _WIDTH[template] > 2 else 0
-            three += lanes[row, 3] if _WIDTH[template] > 3 else 0
-            four += lanes[row, 4] if _WIDTH[template] > 4 else 0
-        scores[at] = now
-    return scores
 
 
 @Kernel
