@@ -14,12 +14,14 @@ import pyarrow as pa
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
+import corpora
+import spelling_sets
+from training.spelling.sets import mistyped
+
 from duckprep.models.names import BERT
 from duckprep.shards.local import LocalEngine
 from duckprep.spelling import Proofreader, corpus_statistics, correct
 from duckprep.spelling.screen import Screen
-from tests.benchmarks import corpora, spelling_sets
-from training.spelling.sets import mistyped
 
 
 def with_clean_twins(pairs):
@@ -55,14 +57,16 @@ def main(root, model, every):
     }
     written = spelling_sets.marked(Path(__file__).with_name("spelling_chat.txt"))
     made_up = mistyped([text for texts in chat.values() for text in texts[:: len(texts) // 300]], seed=7)
-    domains = {name: spelling_sets.ecspell(root, f"{name}.test")[::every] for name in ("law", "med", "odw")}
+    domains = {name: spelling_sets.ecspell(root, f"{name}.test") for name in ("law", "med", "odw")}
     outputs = [report_correction(f"ECSpell {name}", pairs, model) for name, pairs in domains.items()]
     scores = spelling_sets.sentence_scores([*chain(*domains.values())], [*chain(*outputs)])
     print("ECSpell together: F1 {2:.3f}, precision {0:.3f}, recall {1:.3f}".format(*scores))
     report_correction("Written typos and their clean twins", with_clean_twins(written), model)
-    report_correction("Chat with made-up typos, and clean twins", with_clean_twins(made_up[::every]), model)
-    prose = mistyped(spelling_sets.prose(root, corpora.MEASURE)[:: 4 * every], seed=8)
+    report_correction("Chat with made-up typos, and clean twins", with_clean_twins(made_up[::2]), model)
+    prose = mistyped(spelling_sets.prose(root, corpora.MEASURE)[::8], seed=8)
     report_correction("Prose with made-up typos, and clean twins", with_clean_twins(prose), model)
+    idioms = Path(root, "typos/idioms/THUOCL_chengyu.txt").read_text("utf-8").split()[::50]
+    report_correction("Lone idioms, likewise", with_clean_twins(mistyped(idioms, seed=9)), model)
     for name, texts in chat.items():
         texts = texts[:: every * (4 if name == "CPED" else 1)]
         changed = sum(
@@ -86,5 +90,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path)
     parser.add_argument("--model", default=BERT)
-    parser.add_argument("--every", type=int, default=1, help="measure on every Nth text only")
+    parser.add_argument("--every", type=int, default=1, help="correct only every Nth clean message")
     main(**vars(parser.parse_args()))

@@ -9,8 +9,10 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
+import corpora
+import spelling_sets
+
 from duckprep.text.files import read_entries
-from tests.benchmarks import corpora, spelling_sets
 
 _OWN_SENTENCES = Path(__file__).parents[1] / "segmenter" / "sentences"
 _SENTENCE = re.compile(r"[^。！？；!?\s]{6,}[。！？；!?]?")

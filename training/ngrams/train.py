@@ -3,15 +3,16 @@
 import math
 import sys
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from training.ngrams import texts
 
 from duckprep.ngrams import END, START, hashed_table, keys_of, model, symbols
 from duckprep.text.archives import write_arrays
 from duckprep.text.codepoints import codepoints
-from training.ngrams import texts
 
 DISCOUNT = 0.8
 # The medical answers are most of the text and are far from chat; the project's own sentences are close.
@@ -63,7 +64,7 @@ def shares(root: Path) -> tuple[dict[str, float], dict[str, float]]:
 def _framed(lines: list[str]) -> list[str]:
     codes, offsets = codepoints(pa.array(lines))
     folded = symbols(codes).tobytes().decode("utf-32-le")
-    return [f"{chr(START) * 2}{folded[a:b]}{chr(END)}" for a, b in zip(offsets, offsets[1:], strict=False)]
+    return [f"{chr(START) * 2}{folded[a:b]}{chr(END)}" for a, b in pairwise(offsets)]
 
 
 def main(root: Path) -> None:

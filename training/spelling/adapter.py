@@ -15,23 +15,23 @@ from typing import Any
 import numpy as np
 import torch
 from torch.nn import functional
+from training.spelling.lessons import LONGEST, Lessons, Pair
 
 from duckprep.spelling.confusions import FIRST_HAN, confusions
 from duckprep.spelling.reader import Reader
 from duckprep.spelling.vocabulary import Vocabulary
-from training.spelling.lessons import LONGEST, Lessons, Pair
 
 _NEVER = -1e4
 
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 1000
+    steps: int = 500
     batch_tokens: int = 10_000
     rank: int = 16
     rate: float = 1.5e-3
-    teaching: float = 1.0  # the weight of the unchanged model's opinion
-    guessed: float = 0.05  # the share of characters that its guesses replace
+    teaching: float = 0.06  # the weight of the unchanged model's opinion
+    guessed: float = 0.02  # the share of characters that its guesses replace
 
 
 class Batches(torch.utils.data.IterableDataset):
@@ -127,7 +127,7 @@ class Student:
             (expected + in_view).softmax(1),
             reduction="sum",
         )
-        return (mending + 0.3 * self.recipe.teaching * taught) / present.sum()
+        return (mending + self.recipe.teaching * taught) / present.sum()
 
     def study(self, lessons: Lessons, workers: int, report: Callable[[int], None] = print) -> None:
         recipe = self.recipe

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
+from training.spelling.lessons import Pair
 
 from duckprep.spelling import evidence
 from duckprep.spelling.bert import Bert, Suggestions
 from duckprep.spelling.corrector import Method, second_look
 from duckprep.spelling.ranker import Ranker, log_odds
 from duckprep.spelling.windows import Windows
-from training.spelling.lessons import Pair
 
 # People's typos count for more than made-up ones, and clean chat for more than clean prose.
 _WEIGHTS = {"written": 4.0, "ecspell": 2.0, "clean": 2.0}
@@ -45,15 +45,17 @@ def read(bert: Bert, method: Method, trials: dict[str, list[Pair]]) -> Trial:
 
 
 def fit(bert: Bert, method: Method, trial: Trial) -> dict[str, np.ndarray]:
-    """The arrays of the method's two rankers."""
+    """The arrays of the method's rankers."""
     weights = trial.weights[trial.suggestions.positions]
     rows = evidence.first_evidence(trial.windows, trial.suggestions)
-    first = network(rows, trial.right, weights, units=12)
-    doubtful, rows = second_look(bert, method, trial.windows, trial.suggestions, log_odds(first, rows))
-    second = network(rows, trial.right[doubtful], weights[doubtful], units=4)
+    stages = {"first": network(rows, trial.right, weights, units=12)}
+    if method.doubt:
+        odds = log_odds(stages["first"], rows)
+        doubtful, rows = second_look(bert, method.doubt, trial.windows, trial.suggestions, odds)
+        stages["second"] = network(rows, trial.right[doubtful], weights[doubtful], units=4)
     return {
         f"{method.name}.{stage}.{layer}": array
-        for stage, fitted in (("first", first), ("second", second))
+        for stage, fitted in stages.items()
         for layer, array in fitted._asdict().items()
     }
 

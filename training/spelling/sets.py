@@ -4,12 +4,14 @@ import random
 from itertools import islice
 from pathlib import Path
 
+import corpora
 import rjieba
-
-from tests.benchmarks import corpora, spelling_sets
+import spelling_sets
 from training.ngrams import texts
 from training.spelling.lessons import Lessons, Pair
 from training.spelling.typist import Typist
+
+_IDIOM_FRAMES = ("{}", "{}！", "这就叫{}", "他们{}。", "大家都说，{}，你觉得呢")
 
 
 def word_counts() -> dict[str, int]:
@@ -37,7 +39,7 @@ def trials(root: Path) -> dict[str, list[Pair]]:
     kept = texts.sources(root, kept_back=True)
     untaught = set(kept["ecspell"])
     written = spelling_sets.marked(Path(__file__).with_name("typed.txt"))
-    prose = spelling_sets.prose(root, corpora.BUILD)
+    prose = spelling_sets.prose(root, corpora.BUILD)[::2]
     chat = kept["own"] + kept["cped"]
     return {
         "ecspell": [
@@ -46,9 +48,22 @@ def trials(root: Path) -> dict[str, list[Pair]]:
         "written": written + _unchanged([meant for _, meant in written]),
         "prose": mistyped(prose, 1) + _unchanged(prose),
         "chat": mistyped(chat, 2) + _unchanged(chat),
+        "idioms": _idioms(),
         "tasks": mistyped((kept["kdconv"] + kept["crosswoz"])[::3], 3),
         "clean": _unchanged(kept["kdconv"] + kept["crosswoz"]),
     }
+
+
+def _idioms() -> list[Pair]:
+    """The sentences hold too few idioms to show what a dictionary's word is worth."""
+    chance, typist = random.Random(4), Typist(word_counts())
+    idioms = [word for word, (_, tag) in texts.dictionary().items() if tag == "i" and len(word) == 4]
+    pairs = []
+    for number, idiom in enumerate(chance.sample(idioms[:8000], 900)):
+        frame = chance.choice(_IDIOM_FRAMES)
+        typed = typist.mistype([idiom], min(number % 3, 1), chance)
+        pairs.append((frame.format(typed), frame.format(idiom)))
+    return pairs
 
 
 def _unchanged(sentences: list[str]) -> list[Pair]:

@@ -3,4 +3,4 @@
 from duckprep.spelling.proofreader import Proofreader, correct
 from duckprep.spelling.screen import corpus_statistics
 
-__all__ = ["Proofreader", "correct", "corpus_statistics"]
+__all__ = ["Proofreader", "corpus_statistics", "correct"]

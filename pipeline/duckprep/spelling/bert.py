@@ -42,7 +42,7 @@ class Bert:
 
     @cached_property
     def adapted(self) -> bool:
-        return self._adapt and ADAPTER_FILE.exists() and is_default(hub.locate(self._name))
+        return self._adapt and is_default(hub.locate(self._name))
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -91,7 +91,7 @@ class Bert:
         return Suggestions(np.nonzero(kept)[0], pairs[kept], odds[kept])
 
     def fill(self, windows: Windows, draft: np.ndarray, suggestions: Suggestions) -> np.ndarray:
-        """For each suggestion, the log probabilities under a mask in `draft`: its own, the typed, the best."""
+        """Log probabilities under a mask in `draft`: of each suggestion, the typed character, the best."""
         table = confusions()
         positions, firsts = np.unique(suggestions.positions, return_index=True)
         bounds = np.r_[firsts, len(suggestions.positions)]

@@ -1,4 +1,4 @@
-"""From texts to likely edits: BERT suggests, a ranker weighs, and BERT looks again at what is in doubt."""
+"""From texts to likely edits: BERT suggests, and a ranker weighs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,18 +25,19 @@ class Method:
 
     name: str
     least_odds: float  # by BERT, for a suggestion to be weighed
-    doubt: tuple[float, float]  # by the first ranker, for a position to be masked and read again
+    doubt: tuple[float, float] | None  # by the first ranker, for a position to be masked and read again
 
 
-ADAPTED = Method("adapted", least_odds=-7, doubt=(-2, 2))
+# With the adapter, a second look gains half a point of F1 and costs up to half as much time again.
+ADAPTED = Method("adapted", least_odds=-6, doubt=None)
 PLAIN = Method("plain", least_odds=-17, doubt=(-3, 4))
 
 
 class Corrector:
     """Nothing is loaded until a text needs it."""
 
-    def __init__(self, model: str) -> None:
-        self._bert = Bert(model)
+    def __init__(self, model: str, adapt: bool = True) -> None:
+        self._bert = Bert(model, adapt)
 
     def edits(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, the edits that are likelier right than wrong, in order."""
@@ -48,7 +49,7 @@ class Corrector:
         windows = Windows.of(texts)
         if not len(windows.codes):
             return [np.empty(0, EDIT)] * len(texts)
-        suggestions, odds = self._own_verdicts(windows) if self._is_fine_tuned else self._weighed(windows)
+        suggestions, odds = self._own_verdicts(windows) if self.is_fine_tuned else self._weighed(windows)
         chosen = evidence.best_by_position(suggestions.positions, odds)
         chosen = chosen[odds[chosen] > 0]
         suggestions = suggestions.take(chosen)
@@ -63,8 +64,9 @@ class Corrector:
         suggestions = self._bert.suggest(windows, method.least_odds)
         first = evidence.first_evidence(windows, suggestions)
         odds = log_odds(ranker(f"{method.name}.first"), first)
-        rows, second = second_look(self._bert, method, windows, suggestions, odds)
-        odds[rows] = log_odds(ranker(f"{method.name}.second"), second)
+        if method.doubt:
+            rows, second = second_look(self._bert, method.doubt, windows, suggestions, odds)
+            odds[rows] = log_odds(ranker(f"{method.name}.second"), second)
         return suggestions, odds
 
     def _own_verdicts(self, windows: Windows) -> tuple[Suggestions, np.ndarray]:
@@ -73,7 +75,7 @@ class Corrector:
         return suggestions, suggestions.odds + confusions().costs[suggestions.pairs]
 
     @cached_property
-    def _is_fine_tuned(self) -> bool:
+    def is_fine_tuned(self) -> bool:
         """Whether the model, unaided, mends typos that a plain language model copies."""
         if self._bert.adapted:
             return False
@@ -85,11 +87,11 @@ class Corrector:
 
 
 def second_look(
-    bert: Bert, method: Method, windows: Windows, suggestions: Suggestions, odds: np.ndarray
+    bert: Bert, doubt: tuple[float, float], windows: Windows, suggestions: Suggestions, odds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The suggestions at positions in doubt, and their evidence once the other likely edits are made."""
     best = evidence.best_by_position(suggestions.positions, odds)
-    doubtful = best[(method.doubt[0] < odds[best]) & (odds[best] < method.doubt[1])]
+    doubtful = best[(doubt[0] < odds[best]) & (odds[best] < doubt[1])]
     rows = np.flatnonzero(np.isin(suggestions.positions, suggestions.positions[doubtful]))
     scores = bert.fill(windows, evidence.drafted(windows, suggestions, odds), suggestions.take(rows))
     return rows, np.column_stack([odds[rows], scores, scores[:, 0] - scores[:, 1]]).astype(np.float32)

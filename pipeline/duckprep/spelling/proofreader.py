@@ -1,5 +1,6 @@
 """Corrected texts: for the filter, and cached and screened for the pipeline."""
 
+import math
 from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,10 +19,10 @@ from duckprep.spelling.protection import Protection
 from duckprep.spelling.screen import Screen
 from duckprep.text.arrays import Texts, strings
 
-# The log odds that one edit must reach for a text to change. A detection takes a whole dialogue out of
-# train, so it needs far more.
-LIKELY = 0.5
-CERTAIN = 4.0
+# The log odds that one edit must reach for a text to change; its other likely edits then go with it.
+LIKELY = 0.0  # a text that is known to hold a typo
+CONFIDENT = 2.25  # any text, since most are clean; less for a short one
+CERTAIN = 5.0  # a detection, which takes a whole dialogue out of train
 
 _corrector = cache(Corrector)
 
@@ -34,7 +35,9 @@ def correct(texts: Texts, *, model: str = BERT, lexicon: Iterable[str] = ()) -> 
     """
     typed, protection = strings(texts).fill_null("").to_pylist(), Protection(lexicon)
     distinct = list(dict.fromkeys(typed))
-    corrected = _corrected(distinct, _corrector(str(model)).edits(distinct), protection, LIKELY)
+    # A short text has few places for a false alarm.
+    bars = [min(CONFIDENT, 1.5 * math.log(max(len(text) / 3, 1))) for text in distinct]
+    corrected = _corrected(distinct, _corrector(str(model)).edits(distinct), protection, bars)
     return [corrected.get(text, text) for text in typed]
 
 
@@ -71,7 +74,7 @@ class Proofreader:
             edits = [
                 np.frombuffer(value, EDIT) for value in remember(namespace, distinct, self._encoded_edits)
             ]
-            corrected = _corrected(distinct, edits, self._protection, bar)
+            corrected = _corrected(distinct, edits, self._protection, [bar] * len(distinct))
         before, after = (pa.array(list(side), pa.string()) for side in (corrected, corrected.values()))
         return after.take(pc.index_in(texts, before))
 
@@ -80,11 +83,11 @@ class Proofreader:
 
 
 def _corrected(
-    texts: list[str], edits: list[np.ndarray], protection: Protection, bar: float
+    texts: list[str], edits: list[np.ndarray], protection: Protection, bars: list[float]
 ) -> dict[str, str]:
     """The texts that change, each with what it becomes."""
     corrected = {}
-    for text, found in zip(texts, edits, strict=True):
+    for text, found, bar in zip(texts, edits, bars, strict=True):
         if len(found) and (allowed := protection.allowed(text, found))["odds"].max(initial=0) > bar:
             characters = list(text)
             for position, character, _ in allowed.tolist():

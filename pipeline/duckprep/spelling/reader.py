@@ -51,7 +51,7 @@ class Reader(torch.nn.Module):
         return self.decoder(hidden), self.keeper(hidden)[..., 0]
 
     def adapted_weights(self, adapter: Mapping[str, Any]) -> dict[str, Any]:
-        """The weights that an adapter changes: low-rank updates, each character's sound, small layers whole."""
+        """What an adapter changes: by low-rank updates, by each character's sound, small layers whole."""
         weights = dict(self.named_parameters())
         changed = {name: adapter[name] for name in weights if name in adapter}
         for name in weights:

@@ -18,10 +18,11 @@ from duckprep.text.arrays import strings
 from duckprep.text.codepoints import codepoints
 
 # In nats: how much likelier the changed text must be, once the slip itself is paid for.
-THRESHOLD = 5.0
-_CANDIDATES = 24
+THRESHOLD = 4.0
+_CANDIDATES = 12
 # A character is looked into only if it and the next one are this unlikely together.
-_ODD = np.exp(-11.0)
+_ODD = np.exp(-13.0)
+_LIKELY = 0.02
 _STATISTICS = "trigrams.npy"
 # More text than this changes the statistics little, and costs time.
 _MOST_SHARDS = 32
@@ -71,55 +72,51 @@ def _passes(
     text, chances = np.full(longest + 4, START, np.int64), np.ones(longest + 4)
     for row in range(len(passed)):
         end = offsets[row + 1] - offsets[row] + 2
-        text[2:end] = codes[offsets[row] : offsets[row + 1]]
-        text[end] = END
-        for at in range(2, end + 1):
-            chances[at] = _mixed(shipped, corpus, text[at - 2], text[at - 1], text[at])
-        chances[end + 1] = 1
         for at in range(2, end):
-            if chances[at] * chances[at + 1] < _ODD and _has_rival(
-                shipped,
-                corpus,
-                table,
-                text,
-                at,
-                end,
-                factor * chances[at] * chances[at + 1] * chances[at + 2],
-            ):
-                passed[row] = True
-                break
+            text[at] = codes[offsets[row] + at - 2]
+        text[end] = END
+        passed[row] = _is_suspect(shipped, corpus, table, text, end, chances, factor)
     return passed
 
 
-@njit(cache=True, inline="always")
-def _has_rival(
+@njit(cache=True, nogil=True)
+def _is_suspect(
     shipped: np.ndarray,
     corpus: np.ndarray,
     table: Confusions,
     text: np.ndarray,
-    at: int,
     end: int,
-    bar: float,
+    chances: np.ndarray,
+    factor: float,
 ) -> bool:
-    rank = rank_of(table, text[at])
-    if rank < 0:
-        return False
-    before, after = text[at - 1], text[at + 1]
-    for pair in range(table.starts[rank], min(table.starts[rank + 1], table.starts[rank] + _CANDIDATES)):
-        rival = np.int64(table.characters[table.intended[pair]])
-        left, right = extend(extend(0, before), rival), extend(extend(0, rival), after)
-        if not (look_up(shipped, left) or look_up(shipped, right) or look_up(corpus, left)):
+    for at in range(2, end + 1):
+        first, second, third = text[at - 2], text[at - 1], text[at]
+        # What the corpus finds likely needs no second opinion.
+        chances[at] = probability(corpus, first, second, third) / 2
+        if chances[at] < _LIKELY:
+            chances[at] += probability(shipped, first, second, third) / 2
+    chances[end + 1] = 1
+    for at in range(2, end):
+        rank = rank_of(table, text[at])
+        if rank < 0 or chances[at] * chances[at + 1] >= _ODD:
             continue
-        chance = np.exp(-table.costs[pair]) * _mixed(shipped, corpus, text[at - 2], before, rival)
-        if chance > bar:
-            chance *= _mixed(shipped, corpus, before, rival, after)
-        if chance > bar and (
-            at + 1 == end or chance * _mixed(shipped, corpus, rival, after, text[at + 2]) > bar
-        ):
-            return True
+        bar = factor * chances[at] * chances[at + 1] * chances[at + 2]
+        before, after = text[at - 1], text[at + 1]
+        for pair in range(table.starts[rank], min(table.starts[rank + 1], table.starts[rank] + _CANDIDATES)):
+            rival = np.int64(table.characters[table.intended[pair]])
+            left, right = extend(extend(0, before), rival), extend(extend(0, rival), after)
+            if not (look_up(shipped, left) or look_up(shipped, right) or look_up(corpus, left)):
+                continue
+            chance = np.exp(-table.costs[pair]) * _mixed(shipped, corpus, text[at - 2], before, rival)
+            if chance > bar:
+                chance *= _mixed(shipped, corpus, before, rival, after)
+            if chance > bar and at + 1 < end:
+                chance *= _mixed(shipped, corpus, rival, after, text[at + 2])
+            if chance > bar:
+                return True
     return False
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, nogil=True)
 def _mixed(shipped: np.ndarray, corpus: np.ndarray, first: int, second: int, third: int) -> float:
     return (probability(shipped, first, second, third) + probability(corpus, first, second, third)) / 2

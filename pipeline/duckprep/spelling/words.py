@@ -25,7 +25,7 @@ def dictionary() -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def best_reading(words: np.ndarray, text: np.ndarray, at: int) -> tuple[float, int, int]:
-    """The log probability of the likeliest cut into words near `at`; the length and value of the word there."""
+    """The log probability of the likeliest words near `at`; the length and value of the word there."""
     near = text[max(0, at - _REACH) : at + _REACH + 1]
     at = min(at, _REACH)
     best = np.full(len(near) + 1, -np.inf)
