@@ -41,9 +41,11 @@ def load(corpora, study):
     for code in ("wuu", "yue"):
         pairs[f"tatoeba {code}"] = [(row[f"{code}_sentence"], row["cmn_sentence"]) for row in rows]
     lines = (folder / "ud-parallel/yue_cmn.tsv").read_text("utf-8").splitlines()
-    pairs["ud yue"] = [
-        tuple(line.split("\t")[1:]) for index, line in enumerate(lines) if _studied(index) == study
-    ]
+    rows = [line.split("\t") for index, line in enumerate(lines) if _studied(index) == study]
+    pairs["ud yue"] = [(spoken, written) for _, spoken, written in rows]
+    # Up to sentence 650 the Mandarin is film subtitles; after it, a council's edited minutes.
+    for part, films in (("films", True), ("council", False)):
+        pairs[f"ud yue, {part}"] = [(row[1], row[2]) for row in rows if (int(row[0][3:]) <= 650) == films]
     sentences["ud yue"] = [spoken for spoken, _ in pairs["ud yue"]]
     sentences["ud cmn"] = [written for _, written in pairs["ud yue"]]
     return Side(sentences, pairs)

@@ -6,7 +6,8 @@ from duckprep import DuckprepError, dialect, mandarin
 from duckprep.dialects import Transcriber
 
 SPOKEN = {
-    "wuu": "侬今朝吃啥额？ 儂今朝喫啥額？ 格个物事几钿？ 吾伐晓得 箇是新個 我呃手机坏脱了 玛丽是学校个老师。 伊垃海汏浴",
+    "wuu": "侬今朝吃啥额？ 儂今朝喫啥額？ 格个物事几钿？ 吾伐晓得 箇是新個 我呃手机坏脱了"
+    " 玛丽是学校个老师。 伊垃海汏浴",
     "yue": "你食咗饭未呀？ 你係邊個？ 我既订单几时发货呀 我地听日去边度玩 快D啦 佢哋喺𠮶度 我系香港人",
     "nan": "歹势，我毋知影 你食饱未？ 今仔日天氣真好 这个偌济钱",
     "sichuan": "你在做啥子哦 这个火锅巴适得板 莫得问题 你啷个还不发货",

@@ -10,7 +10,7 @@ def test_every_shipped_rule_is_well_formed():
     assert [entry for entry in shipped() if not entry.word.isalnum() or "/" in entry.mandarin] == []
     assert all(callable(condition(source)) for entry in shipped() for source in entry.conditions)
     for code in DIALECTS:
-        for pattern, replacement in reorderings(code):
+        for _, pattern, replacement in reorderings(code):
             assert pattern.sub(replacement, "") == ""
 
 

@@ -11,10 +11,10 @@ from duckprep.ngrams import log_probabilities
 DATA = Path(__file__).with_name("data")
 # How many characters a condition sees, which keeps the time linear in the length of a text.
 _BEFORE, _AFTER = 12, 32
-_CONDITION = re.compile(r"([<>])(?::([a-zN]+)|([^:].*))|\?(-?\d+(?:\.\d+)?)")
+_CONDITION = re.compile(r"(!?)(?:([<>])(?::([a-zN]+)|([^:].*))|\?(-?\d+(?:\.\d+)?))")
 
 # Takes the text, the word's start and end, the classes of the words before and after it, and its Mandarin.
-Test = Callable[[str, int, int, str, str, str], bool]
+Test = Callable[[str, int, int, int, int, str], bool]
 
 
 def data_lines(name: str) -> list[tuple[int, str]]:
@@ -45,24 +45,25 @@ def pattern(source: str, suffix: str = "") -> re.Pattern[str]:
 @cache
 def condition(source: str) -> Test:
     """Raises ValueError, with the cause, for a condition that is not well formed."""
-    if source.startswith("!") and not source.startswith("!!"):
-        test = condition(source[1:])
-        return lambda *place: not test(*place)
     if not (parts := _CONDITION.fullmatch(source)):
         raise ValueError(f"{source[:20]!r} is neither evidence from 0 to 5 nor a condition such as <我")
-    side, classes, expression, gain = parts.groups()
+    negation, side, letters, expression, gain = parts.groups()
+    negated = bool(negation)
     if gain:
-        return lambda text, start, end, left, right, mandarin: (
-            _gain(text[max(0, start - 2) : start], text[start:end], mandarin, text[end : end + 3])
-            >= float(gain)
-        )
-    if classes:
-        return lambda text, start, end, left, right, mandarin: (left if side == "<" else right) in classes
+
+        def likelier(text: str, start: int, end: int, left: int, right: int, mandarin: str) -> bool:
+            found = _gain(text[max(0, start - 2) : start], text[start:end], mandarin, text[end : end + 3])
+            return (found >= float(gain)) != negated
+
+        return likelier
+    if letters:
+        classes, before = letters.encode(), side == "<"
+        return lambda text, start, end, left, right, _: ((left if before else right) in classes) != negated
     if side == "<":
         search = pattern(expression, r"\Z").search
-        return lambda text, start, end, *_: search(text, max(0, start - _BEFORE), start) is not None
+        return lambda text, start, end, left, right, _: (not search(text, start - _BEFORE, start)) == negated
     match = pattern(expression).match
-    return lambda text, start, end, *_: match(text, end, end + _AFTER) is not None
+    return lambda text, start, end, left, right, _: (not match(text, end, end + _AFTER)) == negated
 
 
 @lru_cache(maxsize=65_536)

@@ -24,12 +24,14 @@ class Cues:
             for *_, entry in self._entries.values()
             if len(entry.word) == 1 and entry.evidence == CERTAIN and not entry.conditions
         }
-        # The most evidence that each word can give, whatever its context.
-        self.most = {
-            word: CERTAIN if self._is_certain(listed[0].word) else listed[0].evidence
-            for word, listed in self._by_evidence.items()
-            if listed
-        }
+        # The least and the most evidence that each word gives, whatever its context.
+        self.bounds = {word: self._bounds(listed) for word, listed in self._by_evidence.items() if listed}
+
+    def _bounds(self, listed: Sequence[Entry]) -> tuple[int, int]:
+        certain = CERTAIN * self._is_certain(listed[0].word)
+        last = next((entry.evidence for entry in listed if not entry.conditions), certain)
+        least = min(last, listed[-1].evidence) if certain else last
+        return least * (least >= DECISIVE), max(listed[0].evidence, certain)
 
     def _is_certain(self, word: str) -> bool:
         return not self._characters.keys().isdisjoint(map(ord, word))
@@ -64,10 +66,10 @@ def _choices(
 ) -> Iterator[tuple[int, int, Entry | None]]:
     """Each word's place, and its first entry whose conditions all hold."""
     for _, start, end, word, left, right in words:
-        chosen, before, after = None, chr(left), chr(right)
+        chosen = None
         for entry in entries[word]:
             for source in entry.conditions:
-                if not condition(source)(text, start, end, before, after, entry.mandarin):
+                if not condition(source)(text, start, end, left, right, entry.mandarin):
                     break
             else:
                 chosen = entry

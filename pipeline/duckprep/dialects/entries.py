@@ -15,7 +15,7 @@ from duckprep.errors import DuckprepError
 
 MANDARIN = "cmn"
 DIALECTS = ("wuu", "yue", "nan", "sichuan", "dongbei")
-# The evidence that identifies a dialect in a message of ordinary length, and that of a word Mandarin never has.
+# The evidence that identifies a dialect, and that of a word which Mandarin never has.
 DECISIVE, CERTAIN = 4, 5
 _MAX_WORD, _MAX_SPELLINGS = 32, 1000
 _SEPARATOR = re.compile(r"""["']?[\s,;，；]+["']?""")
@@ -71,7 +71,7 @@ def _users_line(line: str) -> list[Entry]:
         return []
     code = fields[0].lower()
     if len(fields) == 1 and code not in DIALECTS:
-        if re.search("[|=:：→]|->", code):
+        if re.search("[|=:：→`]|->", code):
             raise ValueError("columns are parted by spaces, tabs or commas")
         return list(protect(fields))
     if code == MANDARIN:
@@ -80,6 +80,8 @@ def _users_line(line: str) -> list[Entry]:
         raise ValueError(f"{fields[0][:20]!r} is not one of {', '.join(DIALECTS)} or {MANDARIN}")
     if len(fields) < 3:
         raise ValueError("the word or its Mandarin is missing")
+    if not fields[2].isprintable():
+        raise ValueError("the Mandarin holds a control character")
     entries = list(_entries(code, fields[1:] + conditions))
     for source in entries[0].conditions:
         condition(source)
@@ -118,7 +120,7 @@ def shipped() -> tuple[Entry, ...]:
 
 
 @cache
-def reorderings(code: str) -> list[tuple[re.Pattern[str], str]]:
-    """A dialect's changes of word order, as patterns and their replacements."""
+def reorderings(code: str) -> list[tuple[str, re.Pattern[str], str]]:
+    """A dialect's changes of word order: a quick sign that one may apply, its pattern and its replacement."""
     rules = (line.split() for _, line in data_lines(f"{code}.txt") if line.startswith("~"))
-    return [(pattern(source), fold(replacement)) for _, source, replacement in rules]
+    return [(fold(sign), pattern(source), fold(replacement)) for _, sign, source, replacement in rules]

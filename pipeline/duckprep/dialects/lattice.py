@@ -157,3 +157,14 @@ def find(
                         start = at + 1
                         break
     return hits[:count].copy()
+
+
+@njit(cache=True, nogil=True)
+def add_up(hits: np.ndarray, values: np.ndarray, texts: int) -> np.ndarray:
+    """For each text, the sum of `values[id]`, a matrix, over its hits."""
+    totals = np.zeros((texts, values.shape[1], values.shape[2]), np.int32)
+    for hit in range(len(hits)):
+        for row in range(values.shape[1]):
+            for column in range(values.shape[2]):
+                totals[hits[hit, 0], row, column] += values[hits[hit, 3], row, column]
+    return totals

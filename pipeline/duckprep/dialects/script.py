@@ -34,12 +34,17 @@ def folding_array() -> np.ndarray:
 
 
 def fold(text: str) -> str:
-    return text.translate(folding())
+    return text.translate(_folding_list())
 
 
-def restore(result: str, typed: str) -> str:
-    """`result`, made from the folded form of `typed`, in the script and the character forms of `typed`."""
-    folded = fold(typed)
+@cache
+def _folding_list() -> list[int]:
+    # Several times as fast as the dictionary, where most look-ups fail.
+    return folding_array().tolist()
+
+
+def restore(result: str, typed: str, folded: str) -> str:
+    """`result`, made from `folded`, in the script and the character forms of the text as `typed`."""
     if result == folded:
         return typed
     if folded == typed:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from duckprep.dialects import lattice
 from duckprep.dialects.cues import Cues
 from duckprep.dialects.entries import (
     DECISIVE,
@@ -36,9 +37,9 @@ class Transcriber:
     def __init__(self, entries: Sequence[Entry] = ()) -> None:
         self._vocabulary = Vocabulary(entries, shipped())
         self._cues = [Cues(code, self._vocabulary.entries) for code in DIALECTS]
-        self._most = np.zeros((max(self._vocabulary.entries) + 1, len(DIALECTS)), np.int8)
+        self._bounds = np.zeros((max(self._vocabulary.entries) + 1, 2, len(DIALECTS)), np.int8)
         for index, cues in enumerate(self._cues):
-            self._most[list(cues.most), index] = list(cues.most.values())
+            self._bounds[list(cues.bounds), :, index] = list(cues.bounds.values())
 
     @staticmethod
     @lru_cache(maxsize=2)
@@ -47,7 +48,10 @@ class Transcriber:
         return Transcriber(entries)
 
     def evidence(self, texts: pa.StringArray, least: float = 0) -> np.ndarray:
-        """Each text's evidence for each dialect. A figure under `least` may be given as 0, to save time."""
+        """Each text's evidence for each dialect, counted only as far as it matters.
+
+        A figure under `least` may be given as 0, and so may the rivals of a dialect that has clearly won.
+        """
         parts = [self._evidence(texts[at : at + _BATCH], least) for at in range(0, len(texts), _BATCH)]
         return np.concatenate([np.zeros((0, len(DIALECTS))), *parts])
 
@@ -64,8 +68,11 @@ class Transcriber:
             for at in range(0, len(rows), _BATCH):
                 batch = rows[at : at + _BATCH]
                 typed = texts.take(batch).fill_null("").to_pylist()
-                for row, text, result in zip(batch.tolist(), typed, self._read(typed, index), strict=True):
-                    result = restore(result, text)
+                folded = [fold(text) for text in typed]
+                for row, text, plain, read in zip(
+                    batch.tolist(), typed, folded, self._read(folded, index), strict=True
+                ):
+                    result = restore(read, text, plain)
                     # A message that is one particle is better kept than emptied.
                     if result != text and any(map(str.isalnum, result)):
                         results[row] = result
@@ -75,21 +82,26 @@ class Transcriber:
         texts = texts.fill_null("")
         hits = self._vocabulary.find(texts, None)
         dilution = np.maximum(1, pc.utf8_length(texts).to_numpy() / _ORDINARY_LENGTH)
-        evidence = np.zeros((len(texts), len(DIALECTS)))
+        bounds = lattice.add_up(hits, self._bounds, len(texts)) / dilution[:, None, None]
+        floor, ceiling = bounds[:, 0], bounds[:, 1]
+        # Most dialect is settled by words that need no context, and most Mandarin by having too few.
+        won = (floor >= max(least, DECISIVE)) & (floor > np.sort(ceiling, axis=1)[:, -2:-1])
+        undecided = (ceiling >= least) & (ceiling > 0) & ~won.any(axis=1, keepdims=True)
+        evidence = np.where(won, floor, 0)
         for index, cues in enumerate(self._cues):
-            most = self._most[hits[:, 3], index]
-            ceiling = np.bincount(hits[:, 0], most, len(texts)) / dilution
-            possible = (ceiling >= least) & (ceiling > 0)
-            rows = np.flatnonzero(possible)
-            groups = groupby(hits[possible[hits[:, 0]] & (most > 0)].tolist(), itemgetter(0))
+            rows = np.flatnonzero(undecided[:, index])
+            telling = undecided[hits[:, 0], index] & (self._bounds[hits[:, 3], 1, index] > 0)
+            groups = groupby(hits[telling].tolist(), itemgetter(0))
             found = zip(texts.take(rows).to_pylist(), groups, strict=True)
-            evidence[rows, index] = [cues.evidence(fold(text), words) for text, (_, words) in found]
-        return evidence / dilution[:, None]
+            totals = [cues.evidence(fold(text), words) for text, (_, words) in found]
+            evidence[rows, index] = totals / dilution[rows]
+        return evidence
 
-    def _read(self, typed: list[str], index: int) -> list[str]:
-        texts = [fold(text) for text in typed]
-        for pattern, replacement in reorderings(DIALECTS[index]):
-            texts = [pattern.sub(replacement, text) if pattern.search(text) else text for text in texts]
+    def _read(self, folded: list[str], index: int) -> list[str]:
+        texts, column = folded.copy(), pa.array(folded, pa.string())
+        for sign, pattern, replacement in reorderings(DIALECTS[index]):
+            for row in pc.indices_nonzero(pc.match_substring_regex(column, sign)).to_pylist():
+                texts[row] = pattern.sub(replacement, texts[row])
         hits = self._vocabulary.find(pa.array(texts, pa.string()), DIALECTS[index])
         for row, words in groupby(hits.tolist(), itemgetter(0)):
             texts[row] = self._cues[index].transcribe(texts[row], words)
