@@ -119,7 +119,7 @@ def test_the_category_alone_is_a_label_whose_kind_is_found(find, text, kind):
 
 
 def test_detection_of_each_kind_can_be_turned_off(find):
-    dialogues = dialogue(WU, "好的"), dialogue("我们明天一起去图书馆看书，你觉的怎么洋", "好的")
+    dialogues = dialogue(WU, "好的"), dialogue("请问这家酒店的电画是多少？", "好的")
 
     def kinds(**params):
         return [(kind, labelled) for _, kind, _, _, labelled in find(*dialogues, **params)]
