@@ -123,3 +123,14 @@ def test_a_folder_that_holds_no_model_is_refused(tmp_path, files, cause):
         shutil.copy(hub.locate(BERT).folder / name, tmp_path)
     with pytest.raises(DuckprepError, match=f"cannot correct spelling.*{cause}"):
         correct(["我想退活"], model=str(tmp_path))
+
+
+def test_a_fine_tuned_model_is_recognised_and_decides_alone(monkeypatch):
+    # The adapted network stands in for a checkpoint of which nothing is known.
+    corrector, texts = Corrector(BERT), ["他的身休一直不太好", "能帮忙查订单吗？"]
+    corrector.edits(texts)
+    checkpoint = Corrector(BERT, adapt=False)
+    checkpoint._bert._network = corrector._bert._network
+    monkeypatch.delattr("duckprep.spelling.corrector.ranker")
+    assert checkpoint.is_fine_tuned
+    assert applied(texts[0], checkpoint.edits(texts)[0]) == TYPOS[texts[0]]
