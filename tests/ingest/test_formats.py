@@ -149,6 +149,9 @@ def test_tables_without_a_header(run):
         pairs[0] + pairs[1],
         pairs[0],
     ]
+    numbered = run("7,吃了吗,还没有\n8,你是谁,你猜\n", "log.csv")
+    assert (numbered.ids, numbered.talks, numbered.metrics["assumed"]) == (["7", "8"], pairs, {"columns": 1})
+    assert run("7,张三,吃了吗\n7,客服,还没有\n8,李四,你是谁\n8,客服,你猜\n", "log.csv").talks == pairs
     coded = "7\t0\t吃了吗\n7\t1\t还没有\n"
     with pytest.raises(DuckprepError, match=r"ingest\.columns"):
         run(coded, "log.tsv")

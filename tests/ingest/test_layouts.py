@@ -135,6 +135,10 @@ def test_collections(run, log, wrap, indent):
     assert (result.talks, result.ids, result.rejects) == (log.talks, ["d0", "d1", "d2"], [])
 
 
+def test_a_list_of_questions_is_a_run(run, log):
+    assert run(log.jsonl([{"user_input": [Q2, Q], "agent_response": A}])).talks == [[("user", Q2), *ONE]]
+
+
 def test_names_beside_a_pair_are_not_its_text(run, log):
     pairs = [{"user": "张三", "agent": "小王", "message": Q, "reply": reply} for reply in (A, "")]
     assert run(log.jsonl(pairs)).talks == [ONE, [("user", Q), ("assistant", "")]]

@@ -63,12 +63,8 @@ class TextFile:
             first = pending.find(b"\n") + 1
             if (first or len(pending)) > MAX_RECORD_BYTES:
                 yield refused(line, Reason.TOO_LONG, decode(pending[:EXCERPT_SOURCE], self.codec, Counter()))
-                skipping = not first
-                line, offset, pending = (
-                    line + bool(first),
-                    offset + (first or len(pending)),
-                    pending[first or len(pending) :],
-                )
+                skipping, size = not first, first or len(pending)
+                line, offset, pending = line + bool(first), offset + size, pending[size:]
             # A short chunk is the last, and its unfinished line is better detected along with the others.
             if len(chunk) >= self._block_bytes // 4 and (end := pending.rfind(b"\n") + 1):
                 yield Block(line, offset, pending[:end])
@@ -86,13 +82,8 @@ class TextFile:
             if isinstance(block, Entry):
                 yield block.line, block
                 continue
-            text = (
-                self._decode(block.data)
-                .replace("\r\r\n", "\n")
-                .replace("\r\n", "\n")
-                .replace("\n\ufeff", "\n")
-            )
-            text = text.lstrip("\ufeff").removesuffix("\x1a").removesuffix("\n")
+            text = self._decode(block.data).replace("\r\r\n", "\n").replace("\r\n", "\n")
+            text = text.replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a").removesuffix("\n")
             yield from enumerate(text.split("\n"), block.line)
 
     def texts(self) -> Iterator[str]:

@@ -23,7 +23,7 @@ class Header:
     names: list[str]  # none where every cell is a message
     row: int | None = None
     needed: int = 0  # a row with fewer cells has lost its text
-    assumed: tuple[str, ...] = ()
+    is_inferred: bool = False
 
 
 def has_known_header(rows: Rows, layouts: Layouts) -> bool:
@@ -33,24 +33,26 @@ def has_known_header(rows: Rows, layouts: Layouts) -> bool:
 def find_header(rows: Rows, layouts: Layouts) -> Header:
     if header := _known_header(rows, layouts):
         return header
-    if columns := layouts.names.params.columns:
-        if (needed := layouts.columns_needed(columns)) is None:
-            raise Refusal(Reason.NOT_DIALOGUE, seen("fields", columns))
-        return Header(columns, None, needed)
+    if given := layouts.names.params.columns:
+        if (needed := layouts.columns_needed(given)) is None:
+            raise Refusal(Reason.NOT_DIALOGUE, seen("fields", given))
+        return Header(given, None, needed)
     width = Counter(map(len, rows)).most_common(1)[0][0]
     full = [[str(cell).strip() for cell in row] for row in rows if len(row) == width]
     # An unknown header must not pass for a message.
-    if not (all(map(_IDENTIFIER.fullmatch, full[0])) and len(full) > 1):
-        if names := _message_columns(list(zip(*full, strict=True)), layouts):
-            return Header(names, None, names.index("text") + 1, ("columns",))
-        if (
-            width > 1
-            and all(_mostly(_HAN.search, column, 0.5) for column in zip(*full, strict=True))
-            and _is_talk(full)
-        ):
-            if all(len(row) <= 2 for row in rows) or (width == 2 and len(full) >= 0.95 * len(rows)):
-                return Header(["question", "answer"], None, 2, ("columns",))
-            return Header([], assumed=("columns",))
+    is_header = all(map(_IDENTIFIER.fullmatch, full[0])) and len(full) > 1
+    columns = list(zip(*full, strict=True))
+    if not is_header and (names := _message_columns(columns, layouts)):
+        return Header(names, None, names.index("text") + 1, is_inferred=True)
+    chinese = [_mostly(_HAN.search, column, 0.5) for column in columns]
+    if not is_header and chinese == [False, True, True] and _is_talk(columns[1:]):
+        # A first column that repeats may be a label, where 0 marks a wrong answer.
+        if len(set(columns[0])) == len(full) and set(columns[0]) != {"0", "1"}:
+            return Header(["id", "question", "answer"], None, 3, is_inferred=True)
+    elif not is_header and width > 1 and all(chinese) and _is_talk(columns):
+        if all(len(row) <= 2 for row in rows) or (width == 2 and len(full) >= 0.95 * len(rows)):
+            return Header(["question", "answer"], None, 2, is_inferred=True)
+        return Header([], is_inferred=True)
     raise Refusal(Reason.NOT_DIALOGUE, seen("fields", [cell for cell in full[0] if cell]))
 
 
@@ -88,7 +90,10 @@ def _message_columns(columns: list[tuple[str, ...]], layouts: Layouts) -> list[s
             rest.remove(at)
         return bool(candidates)
 
-    if not take("role", [at for at in rest if _mostly(layouts.names.is_role, columns[at])]):
+    roles = [at for at in rest if _mostly(layouts.names.is_role, columns[at])]
+    # Customers by name, and the agent by role.
+    named = [at for at in rest if _mostly(layouts.names.is_role, columns[at], 0.3)]
+    if not (take("role", roles) or take("speaker", named)):
         return None
     # A column of long numbers that repeat is an id, though each could be a time.
     times = [at for at in rest if _mostly(is_time, columns[at])]
@@ -100,13 +105,11 @@ def _message_columns(columns: list[tuple[str, ...]], layouts: Layouts) -> list[s
     return names
 
 
-def _is_talk(rows: list[list[str]]) -> bool:
+def _is_talk(columns: list[tuple[str, ...]]) -> bool:
     """Not a word list or a table of labels: the messages vary, and are longer than words."""
-    if len(rows) < 20:
-        return True
-    columns = list(zip(*rows, strict=True))
+    cells = [cell for column in columns for cell in column]
     varied = all(len(set(column)) > 10 for column in columns)
-    return varied and sum(len(cell) for column in columns for cell in column) > 3 * len(rows) * len(columns)
+    return len(columns[0]) < 20 or (varied and sum(map(len, cells)) > 3 * len(cells))
 
 
 def _mostly(test: Callable[[str], object], cells: Sequence[str], share: float = 0.9) -> bool:

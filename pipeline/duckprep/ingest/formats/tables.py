@@ -100,7 +100,7 @@ def table_entries(rows: Iterator[Row], layouts: Layouts, notes: Counter[str]) ->
         yield from (entry for _, entry in chain(sample, rows) if isinstance(entry, Entry))
         return
     header = find_header([cells for _, cells in readable], layouts)
-    notes.update(header.assumed)
+    notes["assumed/columns"] += header.is_inferred
     header_line, header_cells = readable[header.row] if header.row is not None else (0, None)
     names, width = header.names, len(header.names)
     for number, cells in chain(sample, rows):

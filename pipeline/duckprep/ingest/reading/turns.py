@@ -110,12 +110,10 @@ class Turns:
             asked = "\n".join(filter(None, (text_of(part, self._names) for part in parts)))
         if self.is_messages(asked):
             return self.completed(asked, record, shape)
-        question = {
-            "role": "user",
-            "text": asked,
-            **{key: record[key] for key in (*shape.time, *shape.emotion)},
-        }
-        return [*self._system(record, shape), *turns, question, *self._answer(record, shape)]
+        labels = {key: record[key] for key in (*shape.time, *shape.emotion)}
+        is_run = isinstance(asked, list) and asked and all(isinstance(text, str) for text in asked)
+        questions = [{"role": "user", "text": text, **labels} for text in (asked if is_run else [asked])]
+        return [*self._system(record, shape), *turns, *questions, *self._answer(record, shape)]
 
     def completed(self, turns: list, record: dict, shape: Shape) -> list:
         """With what the record holds beside its turns: a system message, a last answer, an emotion."""
