@@ -10,8 +10,9 @@ from typing import Any
 from duckprep import fingerprint
 from duckprep.export.card import dataset_card, llama_factory_datasets
 from duckprep.export.rows import finish_rows
+from duckprep.ingest import pseudonym
 from duckprep.params import Params
-from duckprep.params.listing import settings, without_paths
+from duckprep.params.listing import Setting, settings
 from duckprep.schemas import FORMAT_VERSION, SAMPLES, SPLITS
 from duckprep.segmentation import Segmenter
 from duckprep.shards.counts import Metrics, nested
@@ -51,7 +52,7 @@ def export(
             "format": FORMAT_VERSION,
             "duckprep": version("duckprep"),
             "splits": {split: _described(draft / split, metrics) for split in SPLITS},
-            "parameters": {s.name: without_paths(s) for s in settings(params) if s.name.startswith(_SHAPING)},
+            "parameters": {s.name: _published(s) for s in settings(params) if s.name.startswith(_SHAPING)},
             "models": {**origins["models"], "segmenter": signature},
             "inputs": origins["inputs"],
         }
@@ -59,6 +60,18 @@ def export(
         for name, content in {"manifest": manifest, "dataset_info": llama_factory_datasets(manifest)}.items():
             _write(draft / f"{name}.json", json.dumps(content, ensure_ascii=False, indent=2) + "\n")
     return metrics
+
+
+def _published(setting: Setting) -> Any:
+    """The value without personal details, and of a file or folder only its last name."""
+
+    def shown(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        is_path = setting.names == "path" or (setting.names and Path(value).expanduser().is_dir())
+        return pseudonym(Path(value).name if is_path else value)
+
+    return list(map(shown, setting.value)) if isinstance(setting.value, list) else shown(setting.value)
 
 
 def _drop_empty_shards(folder: Path) -> None:

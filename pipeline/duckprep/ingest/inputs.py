@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from duckprep.errors import DuckprepError
+from duckprep.marker import is_project
 
 # What lies beside data and is not data: hidden files, lock files, notes, and the marks that tools leave.
 _NOT_DATA = re.compile(
@@ -57,6 +58,8 @@ def _expand(pattern: str) -> tuple[Path, list[Path]]:
     files: set[Path] = set()
     for name in glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True):
         match = root / name
+        if any(is_project(root / step) for step in (Path(name), *Path(name).parents[:-1])):
+            continue
         if match.is_dir():
             files.update(_walk(match))
         elif match.is_file() and is_data(match.name):
@@ -68,6 +71,8 @@ def _walk(folder: Path) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise DuckprepError(f"{error.filename}: {error.strerror}.")
 
+    if is_project(folder):
+        raise DuckprepError(f"{folder}: is a duckprep project. Name the logs themselves, or put them in its data/raw/.")
     visited = set()
     for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
         # Links can form a loop.
@@ -75,7 +80,8 @@ def _walk(folder: Path) -> Iterator[Path]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(filter(is_data, folders))
+        # A project may lie among the logs that it reads.
+        folders[:] = sorted(name for name in folders if is_data(name) and not is_project(Path(parent, name)))
         paths = (Path(parent, name) for name in names if is_data(name))
         yield from (path for path in paths if path.is_file() or not path.exists())
 

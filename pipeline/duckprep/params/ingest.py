@@ -66,8 +66,3 @@ class IngestParams(Section):
                 "must be auto or an encoding such as utf-8, gb18030, big5hkscs or utf-16"
             ) from None
         return name
-
-    @field_validator("user_roles", "assistant_roles", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, roles: object) -> object:
-        return [roles] if isinstance(roles, str | int) else roles

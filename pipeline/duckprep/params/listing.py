@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from duckprep.params.section import Section
@@ -28,14 +27,3 @@ def settings(section: Section, prefix: str = "") -> Iterator[Setting]:
         else:
             extra: Any = field.json_schema_extra or {}
             yield Setting(prefix + name, value, field.description or "", extra.get("names"))
-
-
-def without_paths(setting: Setting) -> Any:
-    """The value, fit to publish: of a file or folder, only its last name."""
-    if not setting.names or setting.value is None:
-        return setting.value
-    short = [
-        Path(v).name if setting.names == "path" or Path(v).expanduser().is_dir() else v
-        for v in setting.values
-    ]
-    return short if isinstance(setting.value, list) else short[0]

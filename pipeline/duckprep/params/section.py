@@ -14,7 +14,9 @@ class Section(BaseModel):
     @classmethod
     def _one_stands_for_a_list(cls, value: object, info: ValidationInfo) -> object:
         wants_list = get_origin(cls.model_fields[info.field_name or ""].annotation) is list
-        return [value] if wants_list and isinstance(value, str | int) else value
+        if wants_list and isinstance(value, str | int | None):
+            return [] if value is None else [value]
+        return value
 
 
 def path_field(default: Any, description: str) -> Any:

@@ -1,6 +1,6 @@
 """Parameters of the segment stage."""
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from duckprep.params.section import Section, path_field
 
@@ -11,8 +11,3 @@ class SegmentParams(Section):
     model: str | None = path_field(None, "A copy of an earlier run's segmenter folder, used without adapting")
     sample_share: float = Field(0.1, ge=0, le=1, description="The share of distinct messages to adapt on")
     max_sample_characters: int = Field(60_000, ge=0, description="The cap on that sample")
-
-    @field_validator("gold", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, gold: object) -> object:
-        return [] if gold is None else [gold] if isinstance(gold, str) else gold

@@ -11,7 +11,7 @@ from typing import Any
 from duckprep import fingerprint
 from duckprep.errors import DuckprepError
 from duckprep.exits import plain_errors
-from duckprep.ingest.inputs import find_inputs
+from duckprep.ingest import find_inputs, pseudonym
 from duckprep.models import hub
 from duckprep.params import Params, file
 from duckprep.params.listing import Setting, settings
@@ -63,7 +63,7 @@ def _described_inputs(params: Params) -> Iterator[dict[str, Any]]:
         digest = (
             f"not hashed in a trial; modified {status.st_mtime_ns}" if trial else fingerprint.of_file(path)
         )
-        yield {"name": name, "bytes": status.st_size, "xxh3_128": digest}
+        yield {"name": pseudonym(name) if params.ingest.mask else name, "bytes": status.st_size, "xxh3_128": digest}
 
 
 def _identify(setting: Setting, value: str) -> str:

@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 
 from duckprep.errors import DuckprepError
+from duckprep.marker import is_project
 from duckprep.params import file
-from duckprep.project.layout import Layout, is_project
+from duckprep.project.layout import Layout
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries a copy of the checkout's project files.

@@ -1,22 +1,12 @@
 """Where things lie in a project. dvc.yaml says so, and commands ask it."""
 
-import re
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
 from duckprep.errors import DuckprepError
-
-PROJECT_FORMAT = 1
-
-
-def is_project(folder: Path) -> bool:
-    pipeline = folder / "dvc.yaml"
-    mark = pipeline.is_file() and re.search(rb"# duckprep project, format (\d+)", pipeline.read_bytes())
-    if mark and int(mark[1]) > PROJECT_FORMAT:
-        raise DuckprepError(f"{folder} was made by a newer duckprep. Upgrade this one.")
-    return bool(mark)
+from duckprep.marker import is_project
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from duckprep.errors import DuckprepError
-from duckprep.ingest.inputs import find_inputs
+from duckprep.ingest import find_inputs
 from duckprep.params import Params, file
 from duckprep.params.listing import Setting, settings
 from duckprep.project.creation import create

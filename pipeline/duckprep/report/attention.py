@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from duckprep.ingest.reasons import HARMLESS, Reason
+from duckprep.ingest import HARMLESS, Reason
 from duckprep.report.figures import Figures
 
 _LEVELS = ("bad", "warn", "info")
