@@ -26,14 +26,15 @@ def learn_from_gold(segmenter: Segmenter, sentences: Sequence[Sentence]) -> list
     return [Segmenter(model.knowing(words), segmenter.words) for model in models]
 
 
-def learn_from_text(segmenter: Segmenter, texts: Sequence[str]) -> Segmenter:
-    """Self-training. Words that recur join the dictionary, and so come out the same in harder places."""
+def learn_from_text(segmenter: Segmenter, texts: Sequence[str]) -> list[Segmenter]:
+    """Two candidates, with and without self-training. Both know the words that recur in the texts."""
     words = _recurring_words(_label(segmenter, texts))
     informed = Segmenter(segmenter.model.knowing(words), segmenter.words)
     labelled = _label(informed, texts)
     keys = np.concatenate([labelled.frequent_grams(1, 2), labelled.frequent_grams(2, 2)])
     design, crf = _refit(informed.model, labelled, keys)
-    return Segmenter(design.fitted(crf, anchored=True), segmenter.words)
+    trained = Segmenter(design.fitted(crf, anchored=True), segmenter.words)
+    return [trained] if informed.model is segmenter.model else [trained, informed]
 
 
 def _label(segmenter: Segmenter, texts: Sequence[str]) -> Labelled:

@@ -65,7 +65,7 @@ def improve(
     from duckprep.segmentation.adaptation import learn_from_gold, learn_from_text
 
     taught = _best(learn_from_gold(start, gold), start, checks) if gold else start
-    best = _best([learn_from_text(taught, sample)], taught, checks) if enough_text else taught
+    best = _best(learn_from_text(taught, sample), taught, checks) if enough_text else taught
     return best, taught is not start, best is not taught
 
 
