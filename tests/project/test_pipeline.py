@@ -92,9 +92,9 @@ def test_a_clone_pulls_the_splits_and_an_experiment_shows_in_the_metrics(copy, t
 def test_a_small_log_in_the_project_s_parent_folder(tmp_path):
     keys = ("role", "text", "timestamp")
     records = [{"turns": [dict(zip(keys, turn, strict=True)) for turn in log]} for log in LOGS]
-    (tmp_path / "日志 13912345678.jsonl").write_text("\n".join(map(json.dumps, records)))
-    call("duckprep", "run", ".", "-o", "输出 ${x}", "--limit", "50", cwd=tmp_path)
-    folder = tmp_path / "输出 ${x}"
+    (tmp_path / "日志 ${x} 13912345678.jsonl").write_text("\n".join(map(json.dumps, records)))
+    call("duckprep", "run", ".", next(tmp_path.iterdir()), "-o", "输出 $x", "--limit", "50", cwd=tmp_path)
+    folder = tmp_path / "输出 $x"
     found = {
         s["query"]: (s["user_utterance_count"], s["context_rounds"])
         for split in rows(folder).values()

@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     from duckprep.inspection.comparison import compare
     from duckprep.inspection.listing import list_changes
     from duckprep.inspection.revisions import splits_of
-    from duckprep.project.layout import is_project
+    from duckprep.marker import is_project
     from duckprep.shards.local import LocalEngine
 
     if not 0 <= args.examples <= _MOST_EXAMPLES:

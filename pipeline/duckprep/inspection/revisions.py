@@ -7,7 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from duckprep.errors import DuckprepError
-from duckprep.project.layout import Layout, is_project
+from duckprep.marker import is_project
+from duckprep.project.layout import Layout
 
 
 @contextmanager

@@ -70,7 +70,8 @@ def unknown(name: str) -> str:
 
 def _problem(problem: Mapping[str, Any], document: Any, where: str) -> str:
     name = ".".join(map(str, problem["loc"]))
-    with suppress(AttributeError, LookupError, TypeError):  # Only what was read from a file has lines.
+    # Only what was read from a file has lines.
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
         *groups, key = problem["loc"]
         where += f", line {reduce(getitem, groups, document).lc.key(key)[0] + 1}"
     if problem["type"] == "extra_forbidden":

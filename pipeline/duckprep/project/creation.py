@@ -38,6 +38,8 @@ def create(folder: Path) -> None:
 def _refuse_clashes(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise DuckprepError(f"{folder} is a file. Name a folder.")
+    if {"{", "}"} & set(str(folder.absolute())):
+        raise DuckprepError(f"{folder.absolute()}: DVC fails in a path that holds {{ or }}. Name another folder.")
     # DVC deletes a stage's outputs before it runs the stage.
     clashes = [path for path in [*Layout.of(TEMPLATE, folder).outputs, folder / "dvc.yaml"] if path.exists()]
     for source in (path for pattern in _COPIED for path in TEMPLATE.glob(pattern)):
