@@ -23,7 +23,7 @@ sys.path.insert(0, str(ROOT / "tests/benchmarks"))
 import corpora  # noqa: E402
 
 # The threshold lets this share of unrelated pairs join when they are typed without punctuation.
-FALSE_JOINS = 0.015
+FALSE_JOINS = 0.025
 SHORT_PAIRS = 30_000
 
 
