@@ -6,10 +6,11 @@ echo 苹果手机壳发货了吗 | duckprep segment
 import argparse
 from pathlib import Path
 
-import pyarrow.compute as pc
-
 from duckprep.cli import lines
 from duckprep.segmentation import Segmenter
+
+# Below this many lines, importing Arrow's kernels takes longer than joining in Python.
+_FEW_LINES = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,4 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     segmenter = Segmenter.load(args.model).with_words(lines.protected_words(args))
-    lines.filter_lines(args.files, lambda texts: pc.binary_join(segmenter.segment(texts), " ").to_pylist())
+
+    def work(texts: list[str]) -> list[str]:
+        words = segmenter.segment(texts)
+        if len(texts) < _FEW_LINES:
+            return [" ".join(row) for row in words.to_pylist()]
+        import pyarrow.compute as pc
+
+        return pc.binary_join(words, " ").to_pylist()
+
+    lines.filter_lines(args.files, work)

@@ -16,9 +16,9 @@ from duckprep.segmentation.kernel import Kernel
 from duckprep.segmentation.lexicon import checked, read_lexicon
 from duckprep.segmentation.model import FORMAT, Model
 from duckprep.segmentation.protection import Protection
-from duckprep.segmentation.symbols import Stream, as_strings, scan, scan_bytes
+from duckprep.segmentation.symbols import Stream, scan, scan_bytes
 from duckprep.segmentation.viterbi import find_cuts
-from duckprep.text.arrays import Texts, utf8
+from duckprep.text.arrays import Texts, strings, utf8
 
 DATA = Path(__file__).parent / "data"
 # Neither has a suffix that a dataset loader takes for data.
@@ -70,7 +70,7 @@ class Segmenter:
 
     def segment(self, texts: Texts) -> pa.ListArray:
         """Each text's words, as typed and without the whitespace. A null text gives null."""
-        texts = as_strings(texts)
+        texts = strings(texts)
         data, offsets = utf8(texts)
         size = int(offsets[-1] - offsets[0])
         # Pages that are never written take no memory.

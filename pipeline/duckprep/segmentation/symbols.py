@@ -5,12 +5,9 @@ token, an emoji sequence or a punctuation mark. Two pads stand for whitespace an
 No feature sees past them, so a text's words do not depend on its neighbours in the stream.
 """
 
-from contextlib import suppress
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from duckprep.segmentation.kernel import Kernel, spend
 from duckprep.text.arrays import Texts, strings, utf8
@@ -29,7 +26,6 @@ HAN_SHIFT = 0x3000
 FREE, CUT, JOIN = range(3)
 # Pads at each end of the stream, so that kernels look around without checking bounds.
 MARGIN = 6
-_FEW = 1000
 
 
 class Alphabet(NamedTuple):
@@ -48,18 +44,8 @@ class Stream(NamedTuple):
     firsts: np.ndarray  # text i has the symbols from firsts[i] up to firsts[i + 1]
 
 
-def as_strings(texts: Texts) -> pa.StringArray:
-    """`strings`, but a few texts are converted here, since Arrow's converter first imports pandas."""
-    if isinstance(texts, list | tuple) and len(texts) < _FEW and all(type(text) is str for text in texts):
-        with suppress(UnicodeError):
-            encoded = [text.encode() for text in texts]
-            offsets = np.array([0, *accumulate(map(len, encoded))], np.int32)
-            return pa.StringArray.from_buffers(len(texts), *map(pa.py_buffer, (offsets, b"".join(encoded))))
-    return strings(texts)
-
-
 def scan(texts: Texts, alphabet: Alphabet) -> Stream:
-    return scan_bytes(*utf8(as_strings(texts)), alphabet)
+    return scan_bytes(*utf8(strings(texts)), alphabet)
 
 
 def scan_bytes(data: np.ndarray, offsets: np.ndarray, alphabet: Alphabet) -> Stream:

@@ -1,6 +1,7 @@
 """Texts as Arrow arrays, and as the flat buffers that compiled kernels read."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
@@ -10,12 +11,19 @@ from duckprep.errors import DuckprepError
 
 Texts: TypeAlias = "Iterable[str | None] | pa.Array | pa.ChunkedArray"
 
+_FEW = 1000
+
 
 def strings(texts: Texts) -> pa.StringArray:
     """A list, Series or Arrow array of texts as one Arrow string array. Nulls stay null."""
     if isinstance(texts, str | bytes):
         raise DuckprepError("Expected a list of texts but got a single text. Write [text].")
     try:
+        # Arrow's converter first imports pandas, which takes longer than a command on a few lines does.
+        if isinstance(texts, list | tuple) and len(texts) < _FEW and all(type(text) is str for text in texts):
+            encoded = [text.encode() for text in texts]
+            offsets = np.array([0, *accumulate(map(len, encoded))], np.int32)
+            return pa.StringArray.from_buffers(len(texts), *map(pa.py_buffer, (offsets, b"".join(encoded))))
         if not isinstance(texts, pa.Array | pa.ChunkedArray):
             texts = pa.array(texts, pa.string(), from_pandas=True)
         if isinstance(texts, pa.ChunkedArray):

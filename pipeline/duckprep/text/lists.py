@@ -11,7 +11,7 @@ def flat(column: pa.ChunkedArray | pa.ListArray) -> tuple[pa.Array, np.ndarray]:
     return lists.flatten(), offsets_of(pc.list_value_length(lists).fill_null(0).to_numpy())
 
 
-def offsets_of(sizes: np.ndarray) -> np.ndarray:
+def offsets_of(sizes: np.ndarray | list[int]) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
