@@ -75,7 +75,3 @@ def with_buckets(table: pa.Table, buckets: np.ndarray) -> pa.Table:
 
 def sent_home(table: pa.Table) -> pa.Table:
     return with_buckets(table, table["place"].to_numpy() >> TASK_BITS)
-
-
-def offsets_of(counts: np.ndarray | list[int]) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)]).astype(np.int32)

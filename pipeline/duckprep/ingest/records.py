@@ -13,12 +13,13 @@ from duckprep.ingest.cleaning import masking
 from duckprep.ingest.cleaning.texts import clean, excerpt, string_array
 from duckprep.ingest.drafts import Draft
 from duckprep.ingest.formats.entries import EXCERPT_SOURCE, Entry
-from duckprep.ingest.interim import EDIT, MESSAGE, RECORDS, REFUSED, TASK_BITS, offsets_of
+from duckprep.ingest.interim import EDIT, MESSAGE, RECORDS, REFUSED, TASK_BITS
 from duckprep.ingest.reading.names import Side
 from duckprep.ingest.reading.values import mapped
 from duckprep.ingest.reasons import MAX_TEXT_CHARACTERS, Reason, Refusal
 from duckprep.params.ingest import IngestParams
 from duckprep.schemas import TRIPLES
+from duckprep.text.lists import offsets_of
 from duckprep.text.screens import replace_rows
 
 
