@@ -1,7 +1,9 @@
 """What every script in stages/ is given: its paths, the parameters, an engine and a metrics file."""
 
 import json
+import os
 import sys
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,6 +33,7 @@ class Stage:
 def run_stage(work: Callable[[Stage], Metrics]) -> None:
     """The command line is `name=path` pairs from dvc.yaml, so that no path is written in code too."""
     started = time.perf_counter()
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     with plain_errors():
         paths = {name: Path(path).absolute() for name, path in (pair.split("=", 1) for pair in sys.argv[1:])}
         metrics_file = paths.pop("metrics")
@@ -40,6 +43,13 @@ def run_stage(work: Callable[[Stage], Metrics]) -> None:
         metrics["seconds"] = round(time.perf_counter() - started, 1)
         with whole(metrics_file) as draft:
             draft.write_text(json.dumps(metrics, ensure_ascii=False, indent=2) + "\n", "utf-8")
+
+
+def _end_with(parent: int) -> None:
+    """A stage that outlived a killed DVC would write beside the run that comes next."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
 
 
 def _engine(params: Params) -> Engine:

@@ -28,9 +28,6 @@ def interrupt(process, way, rng):
     else:
         os.killpg(process.pid, signal.SIGKILL if way == "all" else signal.SIGINT)
     process.wait()
-    # A stage can outlive the DVC process that started it.
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
 
 
 def main(root, folder, rounds=20, messages=4000):
@@ -59,7 +56,7 @@ def main(root, folder, rounds=20, messages=4000):
             interrupt(process, way, rng)
         whole = not (project / "data/splits").exists() or contents(project) == wanted
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        span = min(span, 0.75 * (time.perf_counter() - started))
+        span = min(span, 0.5 * (time.perf_counter() - started))
         same = contents(project) == wanted
         print(
             f"{way:7} at {delay:4.1f} s: stopped {stopped}, nothing partial {whole}, same rows {same}",

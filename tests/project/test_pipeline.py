@@ -1,8 +1,11 @@
 """The whole pipeline, through DVC, on the sample and on small logs."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
+import sys
 
 import pytest
 from commands import call, rows, stages_run
@@ -66,6 +69,16 @@ def test_only_what_a_change_affects_runs_again(copy):
     printed = call("duckprep", "run", "-o", copy, "-S", "variants.count=1")
     assert stages_run(printed) == {"variants", "export", "report", "score"}
     assert max(len(sample["references"]) for sample in rows(copy)["test"]) == 2
+
+
+def test_a_killed_run_leaves_nothing_partial_and_the_next_goes_on(copy, project):
+    command = [sys.executable, "-m", "duckprep", "run", "-o", copy, "-S", "variants.count=0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as run:
+        next(line for line in run.stdout if b"stages/export.py" in line)
+        os.killpg(run.pid, signal.SIGKILL)
+    assert not (copy / "data/splits").exists()
+    call("duckprep", "run", "-o", copy, "-S", "variants.count=3")
+    assert rows(copy) == rows(project)
 
 
 def test_a_clone_pulls_the_splits_and_an_experiment_shows_in_the_metrics(copy, tmp_path):

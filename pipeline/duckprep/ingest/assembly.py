@@ -15,7 +15,6 @@ from duckprep.ingest.interim import (
     REFUSED,
     TASK_BITS,
     WEIGHED,
-    offsets_of,
     with_buckets,
 )
 from duckprep.ingest.reading.names import Side
@@ -24,6 +23,7 @@ from duckprep.ingest.sides import settle_sides
 from duckprep.params.ingest import IngestParams
 from duckprep.schemas import TURN
 from duckprep.text.arrays import utf8
+from duckprep.text.lists import offsets_of
 
 # Towards the size of a shard, this much text counts as one message.
 _BYTES_A_MESSAGE = 1024
