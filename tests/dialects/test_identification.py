@@ -45,6 +45,11 @@ MANDARIN = [
     "我喜欢《你知唔知》这首歌",
     "他們的關係很好",
     "乾隆是著名的皇帝",
+    "重点是交个朋友",
+    "出了啥事？",
+    "我昨日等了一个钟头",
+    "猫咪就在门口",
+    "阿里个人账号",
     "hello😀",
     "[PHONE]",
 ]
@@ -67,6 +72,22 @@ def test_one_quoted_word_does_not_make_a_long_text_dialect():
 def test_a_word_that_mandarin_borrows_is_short_of_certain():
     texts = pa.array(["一边散步一边唠嗑", "佢哋唔喺度"])
     assert Transcriber.load().identify(texts, least=5).tolist() == [-1, 1]
+
+
+def test_the_second_opinion_finds_wu_without_a_telling_word_but_is_not_certain():
+    texts = pa.array(["我想吃眼水果", "我寻着钥匙了"])
+    transcriber = Transcriber.load()
+    assert transcriber.evidence(texts).max() < 4
+    assert dialect(texts) == ["wuu", "wuu"]
+    assert transcriber.identify(texts, least=5).tolist() == [-1, -1]
+
+
+def test_the_second_opinion_respects_protected_words():
+    assert dialect(["我寻着钥匙了"], lexicon=["寻着"]) == ["cmn"]
+
+
+def test_a_short_word_is_decisive_only_on_its_own():
+    assert dialect(["打望", "他在打望远镜的主意"]) == ["sichuan", "cmn"]
 
 
 @pytest.mark.parametrize("wrap", [list, pd.Series, pa.array, lambda texts: pa.chunked_array([texts])])

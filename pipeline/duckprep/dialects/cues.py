@@ -6,6 +6,7 @@ from duckprep.dialects.contexts import condition
 from duckprep.dialects.entries import CERTAIN, DECISIVE, Entry
 
 _PAUSES = "，,、… "
+_STOPS = tuple("。！？!?")
 
 
 class Cues:
@@ -58,6 +59,8 @@ class Cues:
             if not mandarin and not text[start - 1 : start].isalnum():
                 while done < len(text) and text[done] in _PAUSES:
                     done += 1
+                if text.startswith(_STOPS, done):
+                    pieces[-2] = pieces[-2].rstrip("，,、")
         return "".join(pieces) + text[done:]
 
 

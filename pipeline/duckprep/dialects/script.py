@@ -3,7 +3,11 @@
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 from opencc import OpenCC
+
+from duckprep.dialects.lattice import fold_codes
+from duckprep.text.codepoints import codepoints
 
 _HAN = range(0x3400, 0xA000)
 _PLANES = 0x32400
@@ -11,6 +15,7 @@ _PLANES = 0x32400
 _VARIANTS = {"著": "着", "锺": "钟", "麽": "么", "祇": "只", "裡": "里", "妳": "你", "嗰": "𠮶", "喎": "㖞"}
 # 箇 is an old form of 个, but today it is written for Wu's "this".
 _VARIANTS["箇"] = "搿"
+_KEPT_VARIANTS = frozenset("祇麽")
 
 
 @cache
@@ -33,6 +38,11 @@ def folding_array() -> np.ndarray:
     return table
 
 
+def folded_codepoints(texts: pa.StringArray) -> tuple[np.ndarray, np.ndarray]:
+    codes, offsets = codepoints(texts)
+    return fold_codes(codes, folding_array()), offsets
+
+
 def fold(text: str) -> str:
     return text.translate(_folding_list())
 
@@ -52,6 +62,13 @@ def restore(result: str, typed: str, folded: str) -> str:
     characters = list(_traditional().convert(result) if _is_traditional(typed, folded) else result)
     if len(characters) != len(result):
         return "".join(characters)
+    # A variant that was typed stays, though its neighbours changed.
+    for variant in _KEPT_VARIANTS.intersection(typed):
+        plain = _VARIANTS[variant]
+        if plain not in typed:
+            characters = [
+                variant if old == plain else new for old, new in zip(result, characters, strict=True)
+            ]
     kept = {folded[at : at + 2]: typed[at : at + 2] for at in range(len(typed) - 1)}
     for at in range(len(result) - 1):
         if pair := kept.get(result[at : at + 2]):

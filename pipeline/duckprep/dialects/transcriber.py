@@ -21,14 +21,19 @@ from duckprep.dialects.entries import (
     reorderings,
     shipped,
 )
+from duckprep.dialects.opinion import LONGEST, wu_margins
 from duckprep.dialects.script import fold, restore
 from duckprep.dialects.vocabulary import Vocabulary
 from duckprep.errors import DuckprepError
+from duckprep.ngrams import log_probabilities
 from duckprep.text.arrays import Texts, strings
 
 # Chance matches pile up in a long text, so past this length evidence counts by its density.
 _ORDINARY_LENGTH = 40
 _BATCH = 16_384
+_WU = DIALECTS.index("wuu")
+# In nats. Past the clear margin it is enough that the lexicon has something to transcribe.
+_LEAST_GAIN, _CLEAR_MARGIN = 2.0, 3.5
 
 
 class Transcriber:
@@ -56,9 +61,19 @@ class Transcriber:
         return np.concatenate([np.zeros((0, len(DIALECTS))), *parts])
 
     def identify(self, texts: pa.StringArray, least: float = DECISIVE) -> np.ndarray:
-        """The dialect with the most evidence, where that reaches `least`."""
+        """The dialect with the most evidence, where that reaches `least`.
+
+        The second opinion on Wu is worth `DECISIVE`, so a stricter `least` goes by the words alone.
+        """
         evidence = self.evidence(texts, least)
-        return np.where(evidence.max(axis=1) >= least, evidence.argmax(axis=1), -1)
+        found = np.where(evidence.max(axis=1) >= least, evidence.argmax(axis=1), -1)
+        if least <= DECISIVE:
+            lengths = pc.utf8_length(texts).fill_null(0).to_numpy()
+            rows = np.flatnonzero((found < 0) & (lengths > 0) & (lengths <= LONGEST))
+            for at in range(0, len(rows), _BATCH):
+                batch = rows[at : at + _BATCH]
+                found[batch[self._wu_on_second_opinion(texts.take(batch))]] = _WU
+        return found
 
     def transcribe(self, texts: pa.StringArray, dialects: np.ndarray) -> pa.StringArray:
         """Each text read as the dialect given for it, in Mandarin; null where that changes nothing."""
@@ -96,6 +111,18 @@ class Transcriber:
             totals = [cues.evidence(fold(text), words) for text, (_, words) in found]
             evidence[rows, index] = totals / dilution[rows]
         return evidence
+
+    def _wu_on_second_opinion(self, texts: pa.StringArray) -> np.ndarray:
+        """The rows whose n-grams are Wu's, and which become likelier Mandarin when read as Wu."""
+        margins = wu_margins(texts)
+        rows = np.flatnonzero(margins >= 0)
+        if not len(rows):
+            return rows
+        folded = [fold(text) for text in texts.take(rows).to_pylist()]
+        read = self._read(folded, _WU)
+        gains = log_probabilities(read) - log_probabilities(folded)
+        changed = np.array([after != before for after, before in zip(read, folded, strict=True)])
+        return rows[(gains >= _LEAST_GAIN) | (changed & (margins[rows] >= _CLEAR_MARGIN))]
 
     def _read(self, folded: list[str], index: int) -> list[str]:
         texts, column = folded.copy(), pa.array(folded, pa.string())

@@ -9,8 +9,7 @@ import pyarrow as pa
 from duckprep.dialects import lattice
 from duckprep.dialects.dictionary import mandarin_words
 from duckprep.dialects.entries import MANDARIN, Entry
-from duckprep.dialects.script import folding_array
-from duckprep.text.codepoints import codepoints
+from duckprep.dialects.script import folded_codepoints
 
 # Costs are negative log probabilities: 的 costs 5, 额度 12, and the rarest words 17.
 _SUSPECTED_COST = 12.0  # a dialect word in a text that is probably Mandarin
@@ -38,7 +37,7 @@ class Vocabulary:
         size = len(self._listed)
         words, costs, classes = mandarin_words()
         listed = [entry.word for entry in self._listed] + [entry.mandarin for entry in self._listed]
-        codes, offsets = _folded(pa.concat_arrays([pa.array(listed, pa.string()), words]))
+        codes, offsets = folded_codepoints(pa.concat_arrays([pa.array(listed, pa.string()), words]))
         self._codes, self._offsets = codes[: offsets[size]].copy(), offsets[: size + 1].copy()
         self._keys = np.zeros(1 << len(codes).bit_length(), np.uint64)
         self._ids = np.full(len(self._keys), -1, np.int32)
@@ -60,7 +59,7 @@ class Vocabulary:
         """The reading's words in the texts, as `lattice.find` gives them."""
         if reading not in self._readings:
             self._readings[reading] = self._weigh(reading)
-        return lattice.find(*_folded(texts), self._keys, self._ids, *self._readings[reading])
+        return lattice.find(*folded_codepoints(texts), self._keys, self._ids, *self._readings[reading])
 
     def _weigh(self, reading: str | None) -> _Reading:
         guard = np.array([entry.dialect == MANDARIN for entry in self._listed])
@@ -84,8 +83,3 @@ class Vocabulary:
         wanted[self._words[: self._users][guard[: self._users]]] = False
         marks = lattice.openings(self._codes, self._offsets, wanted)
         return _Reading(costs, classes, wanted, marks, 0.0 if reading else _SUSPECTED_COST)
-
-
-def _folded(texts: pa.StringArray) -> tuple[np.ndarray, np.ndarray]:
-    codes, offsets = codepoints(texts)
-    return lattice.fold_codes(codes, folding_array()), offsets
