@@ -1,5 +1,6 @@
 """How many real replies get three variants, and how much these differ: `variants_coverage.py CORPORA`."""
 
+import json
 import sys
 from collections import Counter
 from pathlib import Path
@@ -11,7 +12,8 @@ from duckprep import segment
 from duckprep.paraphrase.selection import is_slight
 from duckprep.paraphrase.thesaurus import SHIPPED, read_groups
 
-REPLIES = 1500
+REPLIES = 500
+SHOP = Path(__file__).parents[2] / "data/sample/shop.jsonl"
 
 
 def new_bigram_share(replies, variants):
@@ -21,19 +23,35 @@ def new_bigram_share(replies, variants):
     return fmean(len(new - old) / len(new) for old, new in zip(*pairs, strict=True))
 
 
+def shop_replies():
+    """The assistant's replies in the project's own sample, from which rules were written."""
+    turns = (turn for line in SHOP.read_bytes().splitlines() for turn in _turns(line))
+    texts = dict.fromkeys(turn.get("text") for turn in turns if turn.get("role") == "assistant")
+    texts = [text for text in texts if isinstance(text, str) and len(text) >= 8]
+    return texts, [None] * len(texts)
+
+
+def _turns(line):
+    try:
+        return list(json.loads(line)["turns"])
+    except (ValueError, KeyError, TypeError):  # The sample holds broken lines on purpose.
+        return []
+
+
 def coverage(root):
-    for name in CORPORA:
-        texts, triples = sample(root, name, REPLIES)
+    samples = {name: sample(root, name, REPLIES) for name in CORPORA} | {"Shop sample": shop_replies()}
+    for name, (texts, triples) in samples.items():
         found = rewrite(texts, triples)
         pairs = [(text, variant) for text, some in zip(texts, found, strict=True) for variant in some]
         full = [some for some in found if len(some) == 3]
         generators = Counter(generator for _, variant in pairs for generator in variant.source.split("+"))
         new = new_bigram_share([text for text, _ in pairs], [variant.text for _, variant in pairs])
         print(
-            f"{name}: three {len(full) / REPLIES:.1%}, at least one {fmean(map(bool, found)):.1%}, "
+            f"{name}, {len(texts)}: three {len(full) / len(texts):.1%}, "
+            f"at least one {fmean(map(bool, found)):.1%}, "
             f"three that each change more than particles or 你/您 "
-            f"{sum(not any(map(is_slight, some)) for some in full) / REPLIES:.1%}, "
-            f"three that change no more {sum(all(map(is_slight, some)) for some in full) / REPLIES:.1%}; "
+            f"{sum(not any(map(is_slight, some)) for some in full) / len(texts):.1%}, "
+            f"three that change no more {sum(all(map(is_slight, some)) for some in full) / len(texts):.1%}; "
             f"edits a variant {fmean(len(one.edits) for _, one in pairs):.2f}, new bigrams {new:.1%}; "
             + ", ".join(f"{generator} {count / len(pairs):.0%}" for generator, count in generators.items())
         )

@@ -114,3 +114,13 @@ def test_any_text_gives_distinct_variants_with_its_digits(text):
     (found,) = variants([text])
     assert len({letters(one) for one in [text, *found]}) == len(found) + 1
     assert all(one.count("1") == text.count("1") for one in found)
+
+
+def test_function_words_need_no_model():
+    assert "如果你有空" in variants(["要是你有空"], similarity=1.0, count=10)[0]
+
+
+def test_a_rejected_synonym_gives_its_place_to_other_edits():
+    (found,) = variants(["我明天去那家酒店，但是没带伞"], similarity=1.0)
+    assert len(found) == 3
+    assert all("酒店" in text for text in found)

@@ -1,30 +1,36 @@
-"""What Sentence-BERT reads of a reply and its variants. Its time grows with every character."""
+"""What Sentence-BERT reads to judge an edit. Its time grows with every character, so it reads little."""
 
-from collections.abc import Sequence
-
-from duckprep.paraphrase.edits import Variant, apply
+from duckprep.paraphrase.edits import Edit, Kind, apply
+from duckprep.paraphrase.grammar import is_a
 from duckprep.paraphrase.syntax import Reply
 
+_CLOSED_TAGS = frozenset(("ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NUM", "PART", "PRON", "SCONJ"))
 # In less text than this, one changed word sways the cosine whatever it means.
-_SHORTEST = 12
+_SHORTEST = 8
+_LONGEST_CLAUSE = 14
 
 
-def passages(reply: Reply, variants: Sequence[Variant]) -> tuple[str, list[str]]:
-    """The reply and each variant, without the clauses at either end that none of them changes."""
-    # The model cannot know what a triple vouches for, and a particle never moves it far.
-    judged = [
-        [edit for edit in variant.edits if not edit.kind.slight and edit.kind.generator != "knowledge"]
-        for variant in variants
-    ]
-    edits = [edit for some in judged for edit in some]
-    start, end = 0, len(reply.text)
-    if edits:
-        first, last = min(edit.start for edit in edits), max(edit.end for edit in edits)
-        for clause in reversed(reply.clauses):
-            if clause.start > last and clause.start >= _SHORTEST:
-                end = clause.start
-        for clause in reply.clauses:
-            if clause.start <= first and end - clause.start >= _SHORTEST:
-                start = clause.start
-    texts = [apply(reply.text, some) for some in judged]
-    return reply.text[start:end], [text[start : len(text) - len(reply.text) + end] for text in texts]
+def may_drift(reply: Reply, edit: Edit) -> bool:
+    """It replaces a noun, verb or adjective, or any word by the user's thesaurus."""
+    if edit.kind is not Kind.WORD:
+        return edit.kind is Kind.OWN_WORD
+    words = (reply.starting.get(at) for start, end, _ in edit.splices for at in range(start, end))
+    return any(
+        word and word.tag not in _CLOSED_TAGS and not is_a("function_verb", word.form) for word in words
+    )
+
+
+def passages(reply: Reply, edit: Edit) -> tuple[str, str]:
+    """The edit's clause before and after it: cut to the nearest words if long, widened if short."""
+    start, end = edit.start, edit.end
+    clause = reply.clauses[min(reply.clause_number(start), len(reply.clauses) - 1)]
+    if clause.end - clause.start <= _LONGEST_CLAUSE:
+        start, end = min(start, clause.start), max(end, clause.end)
+    while end - start < _SHORTEST:
+        before = max((at for at in reply.starting if at < start), default=start)
+        after = min((at for at in reply.ending if at > end), default=end)
+        if (before, after) == (start, end):
+            break
+        start, end = before, after
+    new = apply(reply.text, [edit])
+    return reply.text[start:end], new[start : len(new) - len(reply.text) + end]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import pyarrow as pa
 
@@ -13,7 +13,7 @@ from duckprep.paraphrase.grammar import STOPS
 from duckprep.paraphrase.guards import Guards
 from duckprep.paraphrase.knowledge import knowledge_edits
 from duckprep.paraphrase.names import find_names
-from duckprep.paraphrase.passages import passages
+from duckprep.paraphrase.passages import may_drift, passages
 from duckprep.paraphrase.rules import rule_edits
 from duckprep.paraphrase.selection import candidates, most_different
 from duckprep.paraphrase.settings import Request, Settings
@@ -22,7 +22,7 @@ from duckprep.paraphrase.thesaurus import load_thesaurus
 from duckprep.paraphrase.transforms import tree_edits
 from duckprep.paraphrase.vocabulary import Vocabulary
 
-# Only the start of a longer reply is rewritten: Sentence-BERT would not read the rest.
+# Only the start of a longer reply is rewritten, which bounds the work on it.
 LONGEST = 160
 _BATCH = 2048
 _ROUNDS = 3  # of replacing what Sentence-BERT turns down
@@ -89,21 +89,24 @@ class Rewriter:
 
     def _choose(self, drafts: list[Draft]) -> list[list[Variant]]:
         gains = fluency_gains([(draft.reply.text, draft.edits) for draft in drafts])
-        queues = [_queue(draft, some) for draft, some in zip(drafts, gains, strict=True)]
+        values = [_values(draft, some) for draft, some in zip(drafts, gains, strict=True)]
         chosen: list[list[Variant]] = [[] for _ in drafts]
-        least = self._settings.similarity
+        passed: set[Edit] = set()
+        rows = list(range(len(drafts)))
         for _ in range(_ROUNDS):
-            trying, originals, texts = [], [], []
-            for row, draft in enumerate(drafts):
-                some = list(islice(queues[row], draft.wanted - len(chosen[row])))
-                original, rewritten = passages(draft.reply, some)
-                trying += [(row, variant) for variant in some]
-                originals += [original] * len(some)
-                texts += rewritten
-            cosines = self._embedder.compare(originals, texts, None)
-            for (row, variant), cosine in zip(trying, cosines, strict=True):
-                if cosine >= least:
-                    chosen[row].append(variant)
+            doubts: dict[Edit, int] = {}
+            for row in rows:
+                chosen[row] = list(islice(_queue(drafts[row], values[row]), drafts[row].wanted))
+                edits = (edit for variant in chosen[row] for edit in variant.edits if edit not in passed)
+                doubts.update((edit, row) for edit in edits if may_drift(drafts[row].reply, edit))
+            pairs = [passages(drafts[row].reply, edit) for edit, row in doubts.items()]
+            cosines = self._embedder.compare([old for old, _ in pairs], [new for _, new in pairs], None)
+            passed.update(compress(doubts, cosines >= self._settings.similarity))
+            failed = {edit: row for edit, row in doubts.items() if edit not in passed}
+            for edit, row in failed.items():
+                del values[row][edit]
+                chosen[row] = [variant for variant in chosen[row] if edit not in variant.edits]
+            rows = sorted(set(failed.values()))
         return chosen
 
 
@@ -128,13 +131,16 @@ def _passes(reply: Reply, guards: Guards, variant: Variant) -> bool:
     return not edits or guards.broken(apply(reply.text, edits)) is None
 
 
-def _queue(draft: Draft, gains: list[float]) -> Iterator[Variant]:
-    """The candidates that pass the guards, the most different first."""
-    values = {
+def _values(draft: Draft, gains: list[float]) -> dict[Edit, float]:
+    return {
         edit: edit.kind.worth + 0.04 * min(max(gain, -12.0), 2.0)
         for edit, gain in zip(draft.edits, gains, strict=True)
         if is_fluent(edit, gain)
     }
+
+
+def _queue(draft: Draft, values: dict[Edit, float]) -> Iterator[Variant]:
+    """The candidates that pass the guards, the most different first."""
     # A variant is as good as its weakest edit.
     pool = {
         variant: 0.3 + min(max(values[edit], 0.0) for edit in variant.edits) ** 0.5

@@ -12,7 +12,7 @@ from duckprep.paraphrase.grammar import DATA, expression
 from duckprep.paraphrase.syntax import Reply
 from duckprep.text.files import read_entries
 
-_FILES = ("rewordings.txt", "constructions.txt")
+_FILES = ("rewordings.txt", "constructions.txt", "everyday.txt", "service.txt")
 _CONDITION = re.compile(r"(prev|self|next|reply)(!?)=(\S+)")
 
 
