@@ -17,7 +17,7 @@ _WITHIN_CLAUSE = {"^": f"(?<![^{STOPS}])", "$": f"(?![^{STOPS}])", ".": f"[^{STO
 @cache
 def expression(source: str) -> regex.Pattern[str]:
     """A regular expression in which `{name}` is a class, and `^`, `$` and `.` keep to one clause."""
-    return regex.compile(_expand(source))
+    return regex.compile(expand(source))
 
 
 def is_a(name: str, text: str) -> bool:
@@ -32,10 +32,10 @@ def members(name: str) -> list[str]:
     return _classes()[name]
 
 
-def _expand(source: str) -> str:
+def expand(source: str) -> str:
     def meaning(match: regex.Match[str]) -> str:
         if match[1]:
-            return f"(?:{_expand('|'.join(members(match[1])))})"
+            return f"(?:{expand('|'.join(members(match[1])))})"
         return _WITHIN_CLAUSE.get(match[0], match[0])
 
     return _SHORTHAND.sub(meaning, source)

@@ -7,7 +7,7 @@ from duckprep.paraphrase.syntax import Reply
 _CLOSED_TAGS = frozenset(("ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NUM", "PART", "PRON", "SCONJ"))
 # In less text than this, one changed word sways the cosine whatever it means.
 _SHORTEST = 8
-_LONGEST_CLAUSE = 14
+_LONGEST_CLAUSE = 10
 
 
 def may_drift(reply: Reply, edit: Edit) -> bool:
@@ -15,9 +15,7 @@ def may_drift(reply: Reply, edit: Edit) -> bool:
     if edit.kind is not Kind.WORD:
         return edit.kind is Kind.OWN_WORD
     words = (reply.starting.get(at) for start, end, _ in edit.splices for at in range(start, end))
-    return any(
-        word and word.tag not in _CLOSED_TAGS and not is_a("function_verb", word.form) for word in words
-    )
+    return any(word and word.tag not in _CLOSED_TAGS and not is_a("function_verb", word.form) for word in words)
 
 
 def passages(reply: Reply, edit: Edit) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Rewordings that hold in a stated context, from the rule files in data/. rewordings.txt gives the format."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from typing import NamedTuple
 import regex
 
 from duckprep.paraphrase.edits import Edit, Kind, edit
-from duckprep.paraphrase.grammar import DATA, expression
+from duckprep.paraphrase.grammar import DATA, expand, expression
 from duckprep.paraphrase.syntax import Reply
+from duckprep.paraphrase.triggers import triggers
 from duckprep.text.files import read_entries
 
 _FILES = ("rewordings.txt", "constructions.txt", "everyday.txt", "service.txt")
@@ -18,19 +20,36 @@ _CONDITION = re.compile(r"(prev|self|next|reply)(!?)=(\S+)")
 
 class Rule(NamedTuple):
     kind: Kind
-    pattern: regex.Pattern[str]
+    source: str
+    triggers: list[frozenset[str]]
     templates: list[list[str]]  # literal text and group numbers, in turn
     conditions: list[tuple[str, str, str]]
 
 
 def rule_edits(reply: Reply) -> Iterator[Edit]:
-    for rule in [rule for rule in _rules() if rule.pattern.search(reply.text)]:
-        for match in rule.pattern.finditer(reply.text):
+    for rule in _possible(reply.text):
+        for match in expression(rule.source).finditer(reply.text):
             on_words = match.start() in reply.boundaries and match.end() in reply.boundaries
             if on_words and all(_holds(reply, match, *condition) for condition in rule.conditions):
                 for template in rule.templates:
                     if splices := _splices(match, template):
                         yield edit(rule.kind, *splices)
+
+
+def _possible(text: str) -> list[Rule]:
+    """In their order, the rules whose triggers the text holds."""
+    rules, index, characters = _rules(), _index(), set(text)
+    numbers = sorted({number for key in ("", *characters) for number in index.get(key, ())})
+    return [rules[at] for at in numbers if not any(map(characters.isdisjoint, rules[at].triggers))]
+
+
+@cache
+def _index() -> dict[str, list[int]]:
+    index = defaultdict(list)
+    for number, rule in enumerate(_rules()):
+        for key in rule.triggers[0] if rule.triggers else [""]:
+            index[key].append(number)
+    return dict(index)
 
 
 def _holds(reply: Reply, match: regex.Match[str], place: str, negated: str, wanted: str) -> bool:
@@ -68,5 +87,5 @@ def _rules() -> list[Rule]:
             source, _, rest = line.partition(" => ")
             replacements, _, conditions = rest.partition(" if ")
             templates = [re.split(r"\\(\d)", one.strip("∅")) for one in replacements.split()]
-            rules.append(Rule(kind, expression(source), templates, _CONDITION.findall(conditions)))
+            rules.append(Rule(kind, source, triggers(expand(source)), templates, _CONDITION.findall(conditions)))
     return rules
