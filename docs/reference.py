@@ -20,7 +20,8 @@ without `@revision`, or a folder.
 COLUMNS = f"""\
 # Columns
 
-Every file has `{schemas.FORMAT_KEY.decode()}`, now {schemas.FORMAT_VERSION}, in its Parquet metadata. Files are compressed with zstd.
+Every file has `{schemas.FORMAT_KEY.decode()}`, now {schemas.FORMAT_VERSION}, in its Parquet metadata.
+Files are compressed with zstd.
 
 ## The splits
 
@@ -41,9 +42,7 @@ AUDIT = {
 def pages() -> dict[str, str]:
     parameters = PARAMETERS
     for group, members in groupby(settings(Params()), lambda setting: setting.name.rpartition(".")[0]):
-        rows = [
-            (f"`{s.name}`", f"`{file.spelled(s.value)}`", s.description.replace("|", r"\|")) for s in members
-        ]
+        rows = [(f"`{s.name}`", f"`{file.spelled(s.value)}`", s.description.replace("|", r"\|")) for s in members]
         parameters += f"\n## {group or 'All stages'}\n\n{table(['Parameter', 'Default', 'Meaning'], rows)}\n"
     columns = f"{COLUMNS}\n{column_table(schemas.SAMPLES)}\n"
     for name, (meaning, schema) in AUDIT.items():

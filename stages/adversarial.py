@@ -5,7 +5,5 @@ from duckprep.stage import run_stage
 
 if __name__ == "__main__":
     run_stage(
-        lambda stage: find_perturbations(
-            stage.engine, stage.params.adversarial, lexicon=stage.lexicon, **stage.paths
-        )
+        lambda stage: find_perturbations(stage.engine, stage.params.adversarial, lexicon=stage.lexicon, **stage.paths)
     )

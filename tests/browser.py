@@ -56,9 +56,7 @@ class Page:
 
     def texts(self, selector):
         """The text of each element that matches, shown or folded away."""
-        return self.evaluate(
-            f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)"
-        )
+        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
 
     def overflows(self):
         """Whether the page is wider than the window."""

@@ -25,9 +25,7 @@ def agent(text, time_ms=None, **more):
 
 def dialogue(name, *turns, **more):
     """Plain strings alternate, the user first."""
-    turns = [
-        (agent if at % 2 else user)(turn) if isinstance(turn, str) else turn for at, turn in enumerate(turns)
-    ]
+    turns = [(agent if at % 2 else user)(turn) if isinstance(turn, str) else turn for at, turn in enumerate(turns)]
     return {"dialogue_id": name, "turns": turns, "source_file": "log.jsonl", "source_line": 1, **more}
 
 
@@ -47,9 +45,7 @@ def split_of(dialogues, findings=(), shard_size=25, **params):
     parts = [dialogues[start : start + shard_size] for start in range(0, len(dialogues), shard_size)]
     tables = [as_table(part) for part in parts]
     samples = [merge_shard(table, MergeParams()).tables["samples"].select(MERGED.names) for table in tables]
-    found = [
-        [row for row in findings if row["dialogue_id"] in {d["dialogue_id"] for d in part}] for part in parts
-    ]
+    found = [[row for row in findings if row["dialogue_id"] in {d["dialogue_id"] for d in part}] for part in parts]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         metrics = split(
@@ -57,9 +53,7 @@ def split_of(dialogues, findings=(), shard_size=25, **params):
             SplitParams(**params),
             dialogues=write_shards(folder / "dialogues", tables),
             samples=write_shards(folder / "samples", [table.cast(MERGED) for table in samples]),
-            findings=write_shards(
-                folder / "findings", [pa.Table.from_pylist(rows, FINDINGS) for rows in found]
-            ),
+            findings=write_shards(folder / "findings", [pa.Table.from_pylist(rows, FINDINGS) for rows in found]),
             assigned=folder / "assigned",
             dropped=folder / "dropped.parquet",
         )

@@ -10,9 +10,7 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def column_table(schema: pa.Schema) -> str:
-    rows = [
-        (f"`{field.name}`", _spelled(field.type), field.metadata[b"meaning"].decode()) for field in schema
-    ]
+    rows = [(f"`{field.name}`", _spelled(field.type), field.metadata[b"meaning"].decode()) for field in schema]
     return table(["Column", "Type", "Meaning"], rows)
 
 

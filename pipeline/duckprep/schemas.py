@@ -64,9 +64,7 @@ FINDINGS = _schema(
 SAMPLES = _schema(
     _SAMPLE_ID,
     _DIALOGUE_ID,
-    _field(
-        "messages", MESSAGES, "All that the agent had seen, then the reply; a run is joined with newlines"
-    ),
+    _field("messages", MESSAGES, "All that the agent had seen, then the reply; a run is joined with newlines"),
     _field("user_utterances", STRINGS, "The messages of the unit that the reply answers"),
     _field("query", pa.string(), "`user_utterances`, joined with newlines"),
     _field("reply", pa.string(), "The agent's run of messages, joined with newlines"),

@@ -28,9 +28,7 @@ def run(engine, tmp_path_factory):
         (folder / "dialogues").mkdir()
         for index, shard in enumerate(shards):
             rows = [{"dialogue_id": f"{index}-{number}", **row} for number, row in enumerate(shard)]
-            write_table(
-                pa.Table.from_pylist(rows, schemas.DIALOGUES), folder / "dialogues" / shard_name(index)
-            )
+            write_table(pa.Table.from_pylist(rows, schemas.DIALOGUES), folder / "dialogues" / shard_name(index))
         metrics = find_perturbations(
             engine,
             AdversarialParams(**params),
@@ -54,9 +52,7 @@ def find(run):
 
 
 def test_shards_line_up_and_the_counts_add_up(run):
-    tables, metrics = run(
-        [dialogue(PLAIN, "是啊")], [], [dialogue(), dialogue(WU, "我唔知", (PLAIN, "ambiguous"))]
-    )
+    tables, metrics = run([dialogue(PLAIN, "是啊")], [], [dialogue(), dialogue(WU, "我唔知", (PLAIN, "ambiguous"))])
     assert [len(table) for table in tables] == [0, 0, 3]
     assert all(table.schema.names == schemas.FINDINGS.names for table in tables)
     assert tables[2].select(["dialogue_id", "text"]).to_pylist()[0] == {"dialogue_id": "2-1", "text": WU}
@@ -102,9 +98,7 @@ def test_a_label_that_no_turn_shows_goes_to_every_user_turn(find, kind):
 
 def test_labelled_dialect_is_transcribed_though_the_identifier_is_unsure(find):
     assert find(dialogue("我晓得了", "好的")) == []
-    assert find(dialogue("我晓得了", "好的", perturbation="dialect")) == [
-        (0, "dialect", None, "我知道了", True)
-    ]
+    assert find(dialogue("我晓得了", "好的", perturbation="dialect")) == [(0, "dialect", None, "我知道了", True)]
 
 
 def test_a_weak_turn_counts_beside_a_sure_one(find):
@@ -157,11 +151,7 @@ def test_no_label_is_lost_and_no_dialogue_depends_on_another(run, dialogues):
         rows = {row["turn"]: row for row in table.to_pylist()}
         assert len(rows) == len(table)
         assert all(row["text"] == source["turns"][turn]["text"] for turn, row in rows.items())
-        own = {
-            place: turn["perturbation"] for place, turn in enumerate(source["turns"]) if turn["perturbation"]
-        }
-        assert all(
-            (rows[place]["kind"], rows[place]["labelled"]) == (kind, True) for place, kind in own.items()
-        )
+        own = {place: turn["perturbation"] for place, turn in enumerate(source["turns"]) if turn["perturbation"]}
+        assert all((rows[place]["kind"], rows[place]["labelled"]) == (kind, True) for place, kind in own.items())
         labelled = bool(own or source["perturbation"] or source["category"] == "adversarial")
         assert any(row["labelled"] for row in rows.values()) == labelled

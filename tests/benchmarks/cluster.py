@@ -25,9 +25,7 @@ KILLS = 4
 def start_node(*arguments):
     ray = Path(sys.executable).with_name("ray")
     with without_cloud_probe():
-        return subprocess.Popen(
-            [ray, "start", "--block", "--num-cpus=1", *arguments], stdout=subprocess.DEVNULL
-        )
+        return subprocess.Popen([ray, "start", "--block", "--num-cpus=1", *arguments], stdout=subprocess.DEVNULL)
 
 
 def kill_a_busy_worker(nodes):

@@ -22,9 +22,7 @@ def share(count, total):
 
 
 def detected(texts):
-    return int(
-        (Transcriber.load().identify(pa.array(texts), AdversarialParams().dialect_evidence) >= 0).sum()
-    )
+    return int((Transcriber.load().identify(pa.array(texts), AdversarialParams().dialect_evidence) >= 0).sum())
 
 
 def recall(name, texts, code):
@@ -55,15 +53,11 @@ def word_lists(root):
         place, word, gloss = line.split("\t")
         words[place].setdefault(word, set()).add(gloss)
     for place, code in PLACES.items():
-        own = [
-            word for word, glosses in words[place].items() if word not in glosses | words["Beijing"].keys()
-        ]
+        own = [word for word, glosses in words[place].items() if word not in glosses | words["Beijing"].keys()]
         read = zip(own, mandarin(own, dialect=code), strict=True)
         glossed = sum(result in words[place][word] for word, result in read)
         named = dialect(own).count(code)
-        print(
-            f"Beida {place}: identified {share(named, len(own))}, gives the gloss {share(glossed, len(own))}"
-        )
+        print(f"Beida {place}: identified {share(named, len(own))}, gives the gloss {share(glossed, len(own))}")
 
 
 def main(root, study):

@@ -29,9 +29,7 @@ def measure(name, dialogues, folder):
     seconds = []
     for _ in ("cold", "cached"):
         start = time.process_time()
-        metrics = find_perturbations(
-            LocalEngine(1), AdversarialParams(), dialogues=source, findings=folder / "out"
-        )
+        metrics = find_perturbations(LocalEngine(1), AdversarialParams(), dialogues=source, findings=folder / "out")
         seconds.append((time.process_time() - start) * 1e6 / metrics["messages"])
     print(
         f"{name}: {metrics['messages']} messages, {metrics['passed_to_bert']} to BERT, found",

@@ -28,8 +28,7 @@ class Generator:
             dialogues = [texts for texts in load(root, corpora.MEASURE) if len(texts) > 1]
             sides = [[text for texts in dialogues for text in texts[side::2]] for side in (0, 1)]
             clauses = [
-                [clause.rstrip("，。？！") for text in side for clause in CLAUSE.findall(text)]
-                for side in sides
+                [clause.rstrip("，。？！") for text in side for clause in CLAUSE.findall(text)] for side in sides
             ]
             self.sources.append((dialogues, sides, clauses))
         spoken = Path(root, "segmentation/hkcancor/hkcancor.seg.txt").read_text("utf-8").replace(" ", "")
@@ -111,6 +110,4 @@ class Generator:
 if __name__ == "__main__":
     generator = Generator(sys.argv[1])
     generator.write(Path(sys.argv[3]), int(sys.argv[2]))
-    print(
-        f"{generator.dialogues:,} dialogues, {generator.messages:,} messages, {generator.repeats:,} repeats"
-    )
+    print(f"{generator.dialogues:,} dialogues, {generator.messages:,} messages, {generator.repeats:,} repeats")

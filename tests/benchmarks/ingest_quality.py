@@ -62,8 +62,7 @@ def script(texts):
         expected, _ = cleaned(texts, mask=False)
         plain, _ = cleaned(list(map(opencc.OpenCC("t2s").convert, typed)), script="keep", mask=False)
         shares = [
-            np.mean([one == other for one, other in zip(found, expected, strict=True)])
-            for found in (ours, plain)
+            np.mean([one == other for one, other in zip(found, expected, strict=True)]) for found in (ours, plain)
         ]
         print(f"  back from {profile}: {shares[0]:.2%} exact; OpenCC's t2s alone {shares[1]:.2%}")
 
@@ -75,9 +74,7 @@ def encodings(root, texts):
             f'["{one}", "{other}"]'.encode(codec, "ignore")
             for one, other in zip(source[:1000], source[1000:], strict=False)
         ]
-        right = np.mean(
-            [decode(line, "auto", Counter()) == line.decode(codec).replace("∼", "～") for line in lines]
-        )
+        right = np.mean([decode(line, "auto", Counter()) == line.decode(codec).replace("∼", "～") for line in lines])
         print(f"  files of one exchange in {codec}: {right:.1%} decoded properly")
     for path in sorted(Path(root, "encoding/hkcancor").glob("*.big5hkscs.txt")):
         edition = path.with_name(path.name.replace("big5hkscs", "utf8")).read_text("utf-8").splitlines()
@@ -92,18 +89,14 @@ def encodings(root, texts):
 
 def numbers():
     draw = random.Random(0)
-    orders = [
-        "".join(draw.choices("0123456789", k=draw.choice([12, 13, 15, 16, 18, 19]))) for _ in range(20_000)
-    ]
+    orders = ["".join(draw.choices("0123456789", k=draw.choice([12, 13, 15, 16, 18, 19]))) for _ in range(20_000)]
     for frame in ("订单号是{}", "{}"):
         _, kinds = cleaned([frame.format(order) for order in orders])
         print(f"  random order numbers as {frame.format('N')}: {kinds.total() / len(orders):.2%} masked")
 
 
 def main(root, side=corpora.MEASURE):
-    texts = corpora.distinct(
-        corpora.kdconv(root, side), corpora.crosswoz(root, side), corpora.cped(root, side)
-    )
+    texts = corpora.distinct(corpora.kdconv(root, side), corpora.crosswoz(root, side), corpora.cped(root, side))
     found, kinds = cleaned(texts)
     print(f"{len(texts):,} clean messages: {found.count(None)} rejected; edits {dict(kinds)}")
     sample = random.Random(0).sample(texts, 5000)

@@ -53,9 +53,7 @@ def rows(records, folder):
         writer.writerow(["session_id", "role", "text", "timestamp"])
         for batch in iter(lambda: list(islice(records, 1000)), []):
             for at in range(10):
-                writer.writerows(
-                    [one["id"], *one["turns"][at].values()] for one in batch if at < len(one["turns"])
-                )
+                writer.writerows([one["id"], *one["turns"][at].values()] for one in batch if at < len(one["turns"]))
 
 
 FORMS = {form.__name__: form for form in (jsonl, gzipped, array, files, rows)}
@@ -66,17 +64,13 @@ def watched(command):
     process = psutil.Popen(list(map(str, command)), stdout=subprocess.PIPE)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
-            peak = max(
-                peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
-            )
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
         time.sleep(0.1)
     return time.perf_counter() - start, peak, json.loads(process.stdout.read())
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora")
     parser.add_argument("--messages", type=int, default=1_000_000)
     parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))

@@ -55,9 +55,7 @@ if __name__ == "__main__":
 def dialogues(root, messages):
     """Real dialogues with synthetic times. A number in each message keeps any two from being the same."""
     pool = (
-        corpora.kdconv(root, corpora.BUILD)
-        + corpora.crosswoz(root, corpora.BUILD)
-        + corpora.cped(root, corpora.BUILD)
+        corpora.kdconv(root, corpora.BUILD) + corpora.crosswoz(root, corpora.BUILD) + corpora.cped(root, corpora.BUILD)
     )
     draw = random.Random(0)
     made = 0
@@ -79,9 +77,7 @@ def dialogues(root, messages):
 def timed(command, **environment):
     """Wall seconds, and what the command printed."""
     start = time.perf_counter()
-    done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, env=os.environ | environment
-    )
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=os.environ | environment)
     if done.returncode:
         sys.exit(done.stderr[-3000:])
     return time.perf_counter() - start, done.stdout
@@ -94,9 +90,7 @@ def duckprep_command(work, source, **params):
 
 def datatrove(venv, work):
     (work / "run_datatrove.py").write_text(DATATROVE)
-    return timed([venv / "bin/python", work / "run_datatrove.py", work / "flat", work / "datatrove", CORES])[
-        0
-    ]
+    return timed([venv / "bin/python", work / "run_datatrove.py", work / "flat", work / "datatrove", CORES])[0]
 
 
 def data_juicer(venv, work):
@@ -106,9 +100,7 @@ def data_juicer(venv, work):
         "export_path": str(work / "juicer/out.parquet"),
         "np": CORES,
         "use_cache": False,
-        "process": [
-            {f"{name}_mapper": {"mode": "t2s"} if name == "chinese_convert" else {}} for name in mappers
-        ],
+        "process": [{f"{name}_mapper": {"mode": "t2s"} if name == "chinese_convert" else {}} for name in mappers],
     }
     (work / "juicer.yaml").write_text(json.dumps(config))
     command = [venv / "bin/dj-process", "--config", work / "juicer.yaml"]
@@ -116,9 +108,7 @@ def data_juicer(venv, work):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora")
     parser.add_argument("--datatrove", type=Path)
     parser.add_argument("--data-juicer", type=Path)
@@ -151,9 +141,7 @@ def main():
     print(f"{args.messages:,} messages on {CORES} cores")
     for name, taken in seconds.items():
         ratio = taken / seconds["duckprep (utf8)"]
-        print(
-            f"{name:16} {taken:7.1f} s {args.messages / taken:9,.0f} messages/s {ratio:6.1f}x duckprep's time"
-        )
+        print(f"{name:16} {taken:7.1f} s {args.messages / taken:9,.0f} messages/s {ratio:6.1f}x duckprep's time")
 
 
 if __name__ == "__main__":

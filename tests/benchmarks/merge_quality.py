@@ -39,11 +39,7 @@ def main(root, side=corpora.MEASURE):
     tatoeba = Path(root, "dialect/tatoeba/cmn.txt").read_text("utf-8").splitlines()
 
     def complete(texts):
-        return [
-            text
-            for text in texts
-            if len(text) >= 8 and text[-1] in "。？！" and not re.search("谢|再见", text)
-        ]
+        return [text for text in texts if len(text) >= 8 and text[-1] in "。？！" and not re.search("谢|再见", text)]
 
     def unrelated(one, other):
         one, other = complete(one), complete(other)
@@ -60,24 +56,18 @@ def main(root, side=corpora.MEASURE):
         "two of Tatoeba": unrelated(tatoeba, tatoeba),
     }.items():
         sets[f"unrelated, {name}"] = pairs
-        sets[f"unrelated, {name}, no punctuation"] = [
-            [re.sub(MARKS, "", text) for text in pair] for pair in pairs
-        ]
+        sets[f"unrelated, {name}, no punctuation"] = [[re.sub(MARKS, "", text) for text in pair] for pair in pairs]
     print(f"{'neighbours that join':56} default  bare rule")
     for name, bursts in sets.items():
         print(f"{name:56} {joined(bursts, True, embedder):7.1%} {joined(bursts, False, embedder):10.1%}")
 
     for name, dialogues in {"CrossWOZ": crosswoz, "KdConv": kdconv}.items():
-        exchanges = [
-            pair for texts in dialogues for pair in list(pairwise(texts))[::2] if pair[0].endswith("？")
-        ]
+        exchanges = [pair for texts in dialogues for pair in list(pairwise(texts))[::2] if pair[0].endswith("？")]
         cases = [(*rng.choice(exchanges), rng.choice(exchanges)[0]) for _ in range(PAIRS // 2)]
         replies = [reply for _, reply, _ in cases]
         first = choose_units([[right, wrong] for right, _, wrong in cases], replies, embedder).count(0)
         last = choose_units([[wrong, right] for right, _, wrong in cases], replies, embedder).count(1)
-        print(
-            f"{name}: the reply finds its question, {first / len(cases):.1%} first, {last / len(cases):.1%} last"
-        )
+        print(f"{name}: the reply finds its question, {first / len(cases):.1%} first, {last / len(cases):.1%} last")
 
 
 if __name__ == "__main__":

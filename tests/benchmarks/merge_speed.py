@@ -19,16 +19,9 @@ THRESHOLD = 0.65
 
 def main(root, count=50_000):
     dialogues = [
-        texts
-        for load in (corpora.crosswoz, corpora.kdconv, corpora.cped)
-        for texts in load(root, corpora.MEASURE)
+        texts for load in (corpora.crosswoz, corpora.kdconv, corpora.cped) for texts in load(root, corpora.MEASURE)
     ]
-    pairs = (
-        (text, other)
-        for texts in dialogues
-        for at, text in enumerate(texts)
-        for other in texts[at + 1 : at + 3]
-    )
+    pairs = ((text, other) for texts in dialogues for at, text in enumerate(texts) for other in texts[at + 1 : at + 3])
     left, right = zip(*list(dict.fromkeys(pairs))[: int(count)], strict=True)
     rows = {text: row for row, text in enumerate(dict.fromkeys(left + right))}
 
@@ -41,14 +34,10 @@ def main(root, count=50_000):
     model.encode(["你好"])
     started = time.perf_counter()
     vectors = model.encode(list(rows), normalize_embeddings=True)
-    stock = np.einsum(
-        "ij,ij->i", vectors[[rows[text] for text in left]], vectors[[rows[text] for text in right]]
-    )
+    stock = np.einsum("ij,ij->i", vectors[[rows[text] for text in left]], vectors[[rows[text] for text in right]])
     stock_seconds = time.perf_counter() - started
 
-    singly = [
-        Embedder().compare(left[row : row + 1], right[row : row + 1], THRESHOLD)[0] for row in range(500)
-    ]
+    singly = [Embedder().compare(left[row : row + 1], right[row : row + 1], THRESHOLD)[0] for row in range(500)]
     print(f"{len(left):,} pairs of {len(rows):,} texts; {(stock >= THRESHOLD).sum():,} link")
     print(f"decisions that differ: {((ours >= THRESHOLD) != (stock >= THRESHOLD)).sum()}")
     print(f"cosines of 500 pairs that differ in batches of one: {(singly != ours[:500]).sum()}")

@@ -30,16 +30,10 @@ print(len(texts) / (time.perf_counter() - started))
 
 def stock_seconds(log):
     with log.open("rb") as lines:
-        texts = [
-            turn["text"] for line in lines for turn in json.loads(line)["turns"] if turn["role"] == "user"
-        ]
+        texts = [turn["text"] for line in lines for turn in json.loads(line)["turns"] if turn["role"] == "user"]
     some = json.dumps(random.Random(0).sample(texts, min(5000, len(texts))))
-    speed = float(
-        subprocess.run([sys.executable, "-c", STOCK], input=some, text=True, capture_output=True).stdout
-    )
-    print(
-        f"stock encode: {speed:.0f} messages/s, so {len(texts) / speed:.0f} s for {len(texts):,} user messages"
-    )
+    speed = float(subprocess.run([sys.executable, "-c", STOCK], input=some, text=True, capture_output=True).stdout)
+    print(f"stock encode: {speed:.0f} messages/s, so {len(texts) / speed:.0f} s for {len(texts):,} user messages")
     return len(texts) / speed
 
 
@@ -48,16 +42,12 @@ def main(root, messages, folder, verify=None):
     folder.mkdir(parents=True)
     generator = Generator(root)
     generator.write(folder / "logs/first.jsonl", messages)
-    print(
-        f"{generator.dialogues:,} dialogues; {generator.repeats / generator.messages:.0%} of the messages repeat"
-    )
+    print(f"{generator.dialogues:,} dialogues; {generator.repeats / generator.messages:.0%} of the messages repeat")
     stock = stock_seconds(folder / "logs/first.jsonl")
 
     def run(title, project, *more):
         command = run_command(folder / "logs", folder / project, *more)
-        seconds, stages = watch(
-            command, env={**os.environ, "DUCKPREP_RESULTS_DIR": str(folder / f"{project}-cache")}
-        )
+        seconds, stages = watch(command, env={**os.environ, "DUCKPREP_RESULTS_DIR": str(folder / f"{project}-cache")})
         show(title, seconds, stages, messages)
         return seconds
 

@@ -26,9 +26,7 @@ CLOCK = time.process_time if "--cpu" in sys.argv else time.perf_counter
 
 def rows(root):
     readers = (corpora.kdconv, corpora.crosswoz, corpora.cped)
-    texts = corpora.distinct(
-        *(read(root, side) for read in readers for side in (corpora.BUILD, corpora.MEASURE))
-    )
+    texts = corpora.distinct(*(read(root, side) for read in readers for side in (corpora.BUILD, corpora.MEASURE)))
     sentences = [words for text in texts if (words := " ".join(rjieba.cut(text)).split())][:ROWS]
     assert len(sentences) == ROWS
     chance = random.Random(0)
@@ -41,9 +39,7 @@ def rows(root):
 
     references = [[vary(words), vary(words), vary(words), chance.choice(sentences)] for words in sentences]
     print(f"{ROWS:,} rows of {sum(map(len, sentences)) / ROWS:.1f} tokens, four references each")
-    return json.dumps(
-        [[" ".join(words) for words in sentences], [list(map(" ".join, row)) for row in references]]
-    )
+    return json.dumps([[" ".join(words) for words in sentences], [list(map(" ".join, row)) for row in references]])
 
 
 def timed(name, data, score, repeats):

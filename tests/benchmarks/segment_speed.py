@@ -100,9 +100,7 @@ def main(root, count="1000000"):
         print(f"{name:24}{value / 1e6:7.2f}M characters a second{value / rates['rjieba']:7.2f}x rjieba")
 
     print("One short sentence, from the command line:")
-    print(
-        f"{'duckprep segment':24}{wall_seconds(Path(sys.executable).with_name('duckprep'), 'segment'):7.2f} s"
-    )
+    print(f"{'duckprep segment':24}{wall_seconds(Path(sys.executable).with_name('duckprep'), 'segment'):7.2f} s")
     for peer in ("rjieba", "jieba"):
         code = f"import {peer}; print(*{peer}.cut(input()))"
         print(f"{peer:24}{wall_seconds(sys.executable, '-c', code):7.2f} s")

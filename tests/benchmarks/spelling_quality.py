@@ -69,9 +69,7 @@ def main(root, model, every):
     report_correction("Lone idioms, likewise", with_clean_twins(mistyped(idioms, seed=9)), model)
     for name, texts in chat.items():
         texts = texts[:: every * (4 if name == "CPED" else 1)]
-        changed = sum(
-            before != after for before, after in zip(texts, correct(texts, model=model), strict=True)
-        )
+        changed = sum(before != after for before, after in zip(texts, correct(texts, model=model), strict=True))
         print(f"{name} as it is ({len(texts):,}): {changed / len(texts):.2%} changed", flush=True)
 
     # A mistyped message must not have its original beside it in the corpus.

@@ -39,9 +39,7 @@ def prose(root, side):
     sentences = []
     for name in ("ud-pud", "ud-gsdsimp", "ud-cfl"):
         files = sorted(Path(root, "segmentation", name).glob("*.conllu"))
-        found = [
-            text for path in files for text in re.findall(r"^# text = (.*)$", path.read_text("utf-8"), re.M)
-        ]
+        found = [text for path in files for text in re.findall(r"^# text = (.*)$", path.read_text("utf-8"), re.M)]
         sentences += found[: len(found) // 2] if side == "build" else found[len(found) // 2 :]
     return [simplified(sentence) for sentence in sentences]
 

@@ -15,9 +15,7 @@ from dialogues import dialogue, split_of
 
 
 def retyped(texts, rng, share):
-    return [
-        "".join(rng.choice("的了啊是呢") if rng.random() < share else mark for mark in text) for text in texts
-    ]
+    return ["".join(rng.choice("的了啊是呢") if rng.random() < share else mark for mark in text) for text in texts]
 
 
 EDITS = {
@@ -40,15 +38,11 @@ def main(root):
             copies = [dialogue(f"{number}+", *edit(originals[number], rng)) for number in chosen]
             kept, dropped, _ = split_of(plain + copies, shard_size=500, seed=seed)
             splits = {sample["dialogue_id"]: sample["split"] for sample in kept}
-            twins = {
-                (row["dialogue_id"], row["twin_id"]) for row in dropped if row["dialogue_id"] not in splits
-            }
+            twins = {(row["dialogue_id"], row["twin_id"]) for row in dropped if row["dialogue_id"] not in splits}
             counts["copies"] += len(copies)
             counts["dropped"] += len(twins)
             counts["dropped as the twin of another"] += sum(a.rstrip("+") != b.rstrip("+") for a, b in twins)
-            counts["leaked"] += sum(
-                len({splits.get(f"{n}"), splits.get(f"{n}+")} - {None}) > 1 for n in chosen
-            )
+            counts["leaked"] += sum(len({splits.get(f"{n}"), splits.get(f"{n}+")} - {None}) > 1 for n in chosen)
         print(f"{name:30}{dict(counts)}")
 
 

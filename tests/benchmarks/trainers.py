@@ -52,9 +52,7 @@ def check_llamafactory(splits):
         )
         for split in ("train", "validation", "test", "adversarial"):
             (described,) = get_dataset_list([f"duckprep_{split}"], splits)
-            replies = [
-                row[0]["content"] for row in _load_single_dataset(described, *arguments)["_response"] if row
-            ]
+            replies = [row[0]["content"] for row in _load_single_dataset(described, *arguments)["_response"] if row]
             wanted = datasets.load_dataset("parquet", data_files=f"{splits}/{split}/*")["train"]["reply"]
             assert replies == list(wanted)
             print(f"{split}: all {len(replies)} rows read")

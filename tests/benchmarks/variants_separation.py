@@ -57,9 +57,7 @@ def sentence_bleu(hypotheses, references):
     texts = list(dict.fromkeys([*hypotheses, *(text for some in references for text in some)]))
     words = dict(zip(texts, map(" ".join, segment(texts).to_pylist()), strict=True))
     pairs = zip(hypotheses, references, strict=True)
-    return np.array(
-        [metric.sentence_score(words[one], [words[text] for text in some]).score for one, some in pairs]
-    )
+    return np.array([metric.sentence_score(words[one], [words[text] for text in some]).score for one, some in pairs])
 
 
 def auc(scores, rows):

@@ -80,9 +80,7 @@ PIECES = [
     "髮",
     "先",
 ]
-TEXTS = st.lists(
-    st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=12).map("".join), max_size=6
-)
+TEXTS = st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=12).map("".join), max_size=6)
 
 
 @given(TEXTS)

@@ -70,9 +70,7 @@ def run(engine, tmp_path_factory):
         rejects, edits = (pq.read_table(out[name]).to_pylist() for name in ("rejects", "edits"))
         assert metrics["records"] == metrics["records_used"] + len(rejects)
         assert metrics["rejected"] == len(rejects) == sum(metrics["rejects_by_reason"].values())
-        assert (
-            metrics["dialogues"] == len({dialogue["dialogue_id"] for dialogue in dialogues}) == len(dialogues)
-        )
+        assert metrics["dialogues"] == len({dialogue["dialogue_id"] for dialogue in dialogues}) == len(dialogues)
         assert metrics["messages"] == sum(len(dialogue["turns"]) for dialogue in dialogues)
         assert sum(metrics["edits"].values()) == len(edits)
         assert sorted(path.name for path in (folder / "out").iterdir()) == sorted(out)

@@ -122,9 +122,7 @@ def test_repairs(damaged, text):
 
 
 def test_neighbours_settle_doubtful_texts():
-    assert (
-        cleaned(misread("请问门牌是多少", "gbk", "latin-1"), misread("12号", "gbk", "latin-1"))[1] == "12号"
-    )
+    assert cleaned(misread("请问门牌是多少", "gbk", "latin-1"), misread("12号", "gbk", "latin-1"))[1] == "12号"
     assert cleaned("衣服洗好了嗎", "乾了") == ["衣服洗好了吗", "干了"]
 
 
@@ -135,14 +133,8 @@ def test_script_and_masking_can_be_turned_off():
 @pytest.mark.parametrize(
     ("secret", "token"),
     [
-        *(
-            (phone, "[PHONE]")
-            for phone in ["13912345678", "139 1234 5678", "139-1234-5678", "１３９１２３４５６７８"]
-        ),
-        *(
-            (phone, "[PHONE]")
-            for phone in ["+86 139 1234 5678", "+8613912345678", "(+86)13912345678", "139.1234.5678"]
-        ),
+        *((phone, "[PHONE]") for phone in ["13912345678", "139 1234 5678", "139-1234-5678", "１３９１２３４５６７８"]),
+        *((phone, "[PHONE]") for phone in ["+86 139 1234 5678", "+8613912345678", "(+86)13912345678", "139.1234.5678"]),
         *(
             (phone, "[PHONE]")
             for phone in [

@@ -91,8 +91,7 @@ def test_traditional_survives_any_encoding(run, pairs, codec, form):
 @given(talks(SIMPLIFIED), st.lists(st.sampled_from(["utf-8", "utf-8-sig", "gbk"]), min_size=5, max_size=5))
 def test_joined_files(run, pairs, codecs):
     assert (
-        said(run(b"".join(written([pair]).encode(codec) for pair, codec in zip(pairs, codecs, strict=False))))
-        == pairs
+        said(run(b"".join(written([pair]).encode(codec) for pair, codec in zip(pairs, codecs, strict=False)))) == pairs
     )
 
 
@@ -115,9 +114,7 @@ def test_utf8_read_as_gbk_is_restored_or_rejected(run, pairs):
     }
 
 
-@given(
-    st.sampled_from(["utf-8", "gbk", "big5", "utf-16"]), st.sampled_from([b"", b"\xff", b"\x81"]), st.data()
-)
+@given(st.sampled_from(["utf-8", "gbk", "big5", "utf-16"]), st.sampled_from([b"", b"\xff", b"\x81"]), st.data())
 def test_one_bad_byte_costs_at_most_its_line(run, codec, byte, data):
     words = TRADITIONAL if codec == "big5" else SIMPLIFIED
     pairs = [("".join(words[at : at + 3]), words[at + 3]) for at in range(8)]

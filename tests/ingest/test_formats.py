@@ -186,8 +186,7 @@ def test_conversations_span_files_and_formats(run, log):
 
 def test_rows_follow_their_count_and_split_at_a_silence(run, log):
     counted = [
-        {"session_id": 1, "turn": at, "role": side, "text": said}
-        for at, (side, said) in enumerate(log.talks[1])
+        {"session_id": 1, "turn": at, "role": side, "text": said} for at, (side, said) in enumerate(log.talks[1])
     ]
     assert run(log.jsonl(counted[::-1])).talks == [log.talks[1]]
     timed = [{**row, "time": 1_700_000_000 + at // 2 * 7200} for at, row in enumerate(counted)]
@@ -228,9 +227,7 @@ def test_xiaohuangji(run, between):
 )
 def test_transcripts(run, log, line):
     names = {"user": "顾客", "assistant": "客服"}
-    text = "\n\n".join(
-        "\n".join(line.format(role=names[side], text=said) for side, said in talk) for talk in log.talks
-    )
+    text = "\n\n".join("\n".join(line.format(role=names[side], text=said) for side, said in talk) for talk in log.talks)
     assert run(text, "log.txt").talks == log.talks
 
 

@@ -15,13 +15,9 @@ def turns(role="role", text="content", sides=("user", "assistant"), talk=TWO):
 
 RECORDS = {
     "openai": {"messages": turns()},
-    "content parts": {
-        "messages": [{"role": side, "content": [{"type": "text", "text": said}]} for side, said in TWO]
-    },
+    "content parts": {"messages": [{"role": side, "content": [{"type": "text", "text": said}]} for side, said in TWO]},
     "gemini": {
-        "contents": [
-            {"role": "model" if side != "user" else side, "parts": [{"text": said}]} for side, said in TWO
-        ]
+        "contents": [{"role": "model" if side != "user" else side, "parts": [{"text": said}]} for side, said in TWO]
     },
     "sharegpt": {"conversations": turns("from", "value", ("human", "gpt"))},
     "crosswoz": {"goal": [[1, "a", "b"]], "messages": turns(sides=("usr", "sys")), "type": "x"},
@@ -38,9 +34,7 @@ RECORDS = {
     "is_user": {"turns": turns("is_user", "text", (True, False))},
     "unusual role field": {"turns": turns("whose", "text", ("buyer", "seller"))},
     "unusual turns field": {"sid": 7, "stuff": turns()},
-    "nested author": {
-        "turns": turns("author", "text", ({"role": "user", "id": 1}, {"role": "bot", "id": 2}))
-    },
+    "nested author": {"turns": turns("author", "text", ({"role": "user", "id": 1}, {"role": "bot", "id": 2}))},
     "nested message": {"turns": [{"seq": at, "message": turn} for at, turn in enumerate(turns())]},
     "nested dialogue": {"id": 1, "conversation": {"turns": turns()}},
     "in a payload": {"id": 1, "data": {"messages": turns()}},
@@ -123,9 +117,7 @@ def test_pairs(run, log, names):
         lambda records: {record["id"]: {"turns": record["turns"]} for record in records},
         lambda records: {record["id"]: record["turns"] for record in records},
         lambda records: [{record["id"]: record["turns"]} for record in records],
-        lambda records: {
-            "messages": [{"chat_id": one["id"], **turn} for one in records for turn in one["turns"]]
-        },
+        lambda records: {"messages": [{"chat_id": one["id"], **turn} for one in records for turn in one["turns"]]},
         lambda records: [{"chat_id": one["id"], **turn} for one in records for turn in one["turns"]],
     ],
 )
@@ -265,18 +257,14 @@ def test_the_sender_can_be_the_user(run, log):
 
 
 def test_a_stray_role_among_known_ones_is_rejected(run, log):
-    result = run(
-        log.jsonl([*log.native(), {"turns": turns(sides=("martian", "assistant"))}]), max_reject_share=0.5
-    )
+    result = run(log.jsonl([*log.native(), {"turns": turns(sides=("martian", "assistant"))}]), max_reject_share=0.5)
     assert result.refused == [(4, "unknown role: cannot tell who the user is")]
 
 
 def test_a_file_that_is_not_dialogue_is_named_and_skipped(run, log, caplog):
     files = {
         "a.jsonl": log.jsonl(log.native()),
-        "kb.json": json.dumps(
-            {"长城": [["长城", "门票", "四十元"]], "故宫": [["故宫", "门票", "六十元"]]}, indent=1
-        ),
+        "kb.json": json.dumps({"长城": [["长城", "门票", "四十元"]], "故宫": [["故宫", "门票", "六十元"]]}, indent=1),
         "news.jsonl": log.jsonl([{"text": "今天多云转晴", "url": "x"}] * 3),
         "words.csv": "word,count\n你好,3\n再见,2\n",
         "notes.txt": "这是一段说明。\n写得很长，但不是对话。\n",

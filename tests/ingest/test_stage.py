@@ -47,17 +47,13 @@ def test_ids_stay_when_data_is_added(run, log):
 def test_personal_details_reach_no_output(run, log):
     phone, other, mail = "13912345678", "13912345679", "li@example.com"
     records = [
-        dialogue(
-            f"\0{phone} ", id=phone, shop=phone, scene=mail, system=mail, knowledge=[["店", "电话", phone]]
-        ),
+        dialogue(f"\0{phone} ", id=phone, shop=phone, scene=mail, system=mail, knowledge=[["店", "电话", phone]]),
         dialogue(2, id=other, shop=other),
         dialogue(3, id=f"{mail}_3", shop=other),
         {"turns": [{"role": phone, "text": mail}, {"role": "7", "text": phone}]},
     ]
     broken = f'{{"text": "\\n{phone} \\uff11{phone[1:]} {mail[:-1]}\n'
-    result = run(
-        {f"{phone}/{mail}.jsonl": log.jsonl(records) + broken}, group_field="shop", max_reject_share=0.5
-    )
+    result = run({f"{phone}/{mail}.jsonl": log.jsonl(records) + broken}, group_field="shop", max_reject_share=0.5)
     written = str(vars(result))
     assert "3912345" not in written and "@example" not in written
     groups = [found["group"] for found in result.dialogues]
@@ -80,8 +76,7 @@ def test_edits_name_their_turn_and_final_id(run, log):
     ]
     result = run(log.jsonl([dialogue(0, id="a"), {"id": "a", "turns": turns}]))
     found = [
-        (edit["dialogue_id"], edit["source_line"], edit["turn"], edit["edit"], edit["before"])
-        for edit in result.edits
+        (edit["dialogue_id"], edit["source_line"], edit["turn"], edit["edit"], edit["before"]) for edit in result.edits
     ]
     assert found == [
         (result.ids[1], 2, 1, "simplified", "請講"),
@@ -109,9 +104,7 @@ def test_records_past_a_limit_are_refused(run, log):
         json.dumps({"turns": dialogue(0)["turns"] * (MAX_MESSAGES // 2 + 1)}),
         json.dumps(dialogue("x" * MAX_TEXT_CHARACTERS)),
     ]
-    result = run(
-        log.jsonl(log.native()) + "\n".join(lines) + "\n" + log.jsonl([dialogue(1)]), max_reject_share=0.9
-    )
+    result = run(log.jsonl(log.native()) + "\n".join(lines) + "\n" + log.jsonl([dialogue(1)]), max_reject_share=0.9)
     assert result.lines == [1, 2, 3, 8]
     assert list(result.metrics["rejects_by_reason"]) == [
         "text_too_long",

@@ -47,9 +47,7 @@ def test_a_merged_run_from_its_line_to_its_row(told):
     assert "reply      您在附近改一下，凭小票报销十五元。" in text
 
 
-@pytest.mark.parametrize(
-    "name", ["shop-0002:3", "shop.jsonl:2", "data/sample/shop.jsonl:2", "./shop.jsonl:2"]
-)
+@pytest.mark.parametrize("name", ["shop-0002:3", "shop.jsonl:2", "data/sample/shop.jsonl:2", "./shop.jsonl:2"])
 def test_every_way_to_name_it(told, name):
     assert told(name) == told("shop-0002")
 

@@ -42,9 +42,7 @@ def test_the_bare_rule_leaves_the_greeting_out():
 
 @pytest.mark.parametrize(("time", "count"), [(1799, 2), (1800, 1), (None, 2), (0, 2)])
 def test_only_a_known_gap_of_800_ms_cuts(time, count):
-    (sample,), unanswered, _ = merged(
-        user("我要取消订单。", 1000), user("请帮我取消这个订单。", time), agent("已取消")
-    )
+    (sample,), unanswered, _ = merged(user("我要取消订单。", 1000), user("请帮我取消这个订单。", time), agent("已取消"))
     assert (sample["user_utterance_count"], sample["context_rounds"], len(unanswered)) == (
         count,
         2,
@@ -88,9 +86,7 @@ def test_labels_and_triples_are_carried():
     shared, own = [["鸭", "产地", "扬州"]], [["鸭", "价格", "9元"]]
     reply = [agent("", response_ms=900), agent("九元", knowledge=own)]
     samples, _, _ = merged(user("多少钱", emotion="消极"), *reply, user("好"), agent("嗯"), knowledge=shared)
-    carried = [
-        (s["reply"], s["emotion"], s["response_ms"], s["knowledge"], s["bleu_exempt"]) for s in samples
-    ]
+    carried = [(s["reply"], s["emotion"], s["response_ms"], s["knowledge"], s["bleu_exempt"]) for s in samples]
     assert carried == [("九元", "消极", 900, shared + own, False), ("嗯", None, None, shared, True)]
 
 

@@ -70,9 +70,7 @@ for start in range(0, 3000, 100):
     keys = [str(n) for n in range(start, start + 100)]
     assert remember("n", keys, lambda new: [k.encode() * 100 for k in new]) == [k.encode() * 100 for k in keys]
 """
-    assert [run.wait() for run in [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]] == [
-        0
-    ] * 3
+    assert [run.wait() for run in [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]] == [0] * 3
     assert ask([str(number) for number in range(3000)]) == []
 
 

@@ -16,9 +16,7 @@ from duckprep.models.sentences import SentenceModel, StockModel
 SAMPLE = Path(__file__).parents[2] / "data/sample/shop.jsonl"
 LINES = SAMPLE.read_bytes().split(b"\n")[:40]
 TEXTS = [
-    json.loads(line.replace(b"\0", b""), strict=False)["turns"][0]["text"]
-    for line in LINES
-    if line.endswith(b"}")
+    json.loads(line.replace(b"\0", b""), strict=False)["turns"][0]["text"] for line in LINES if line.endswith(b"}")
 ]
 TEXTS += ["", " 在吗 ", "好" * 2000, "OK!"]
 

@@ -75,8 +75,6 @@ def test_counts_stay_bounded_and_keep_the_common(monkeypatch):
     monkeypatch.setattr("duckprep.ngrams.counts.MOST_TRIGRAMS", 20)
     counts = ngrams.Counts()
     for shard in range(10):
-        counts += ngrams.Counts.of(
-            pa.array(["小黄鸭", "小黄鸭", *(chr(0x5000 + 9 * shard + at) for at in range(9))])
-        )
+        counts += ngrams.Counts.of(pa.array(["小黄鸭", "小黄鸭", *(chr(0x5000 + 9 * shard + at) for at in range(9))]))
         assert len(counts.grams) <= 20
     assert chance(counts, "小黄鸭") > 0.9

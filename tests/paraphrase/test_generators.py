@@ -57,8 +57,7 @@ def test_a_relation_is_reworded_around_its_value(proposals):
 
 def test_a_value_is_never_reworded(proposals):
     assert not any(
-        "宾馆" in one or "特别" in one
-        for one in proposals("标语是非常好的酒店", [["甲", "标语", "非常好的酒店"]])
+        "宾馆" in one or "特别" in one for one in proposals("标语是非常好的酒店", [["甲", "标语", "非常好的酒店"]])
     )
 
 

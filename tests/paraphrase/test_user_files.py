@@ -38,9 +38,7 @@ def test_part_of_speech_chooses_the_sense(tmp_path):
         ("kdconv.json", json.dumps({"小黄鸭": TRIPLES}, indent=1)),
         (
             "lines.jsonl",
-            "\n".join(
-                json.dumps(dict(zip(("head", "relation", "tail"), row, strict=True))) for row in TRIPLES
-            ),
+            "\n".join(json.dumps(dict(zip(("head", "relation", "tail"), row, strict=True))) for row in TRIPLES),
         ),
         ("table.csv", "知识库\n实体,关系,值\n\n" + "\n".join(map(",".join, TRIPLES))),
         ("wide.csv", "ID;Value;Entity;Relation\n" + "\n".join(f"1;{c};{a};{b}" for a, b, c in TRIPLES)),

@@ -86,9 +86,7 @@ def test_lexicon_words_never_change():
 
 
 def test_tomorrow_stays_tomorrow(hostile):
-    assert all(
-        "明天" in text for text in variants(["明天见"], thesaurus=hostile, similarity=0.0, count=10)[0]
-    )
+    assert all("明天" in text for text in variants(["明天见"], thesaurus=hostile, similarity=0.0, count=10)[0])
 
 
 @settings(max_examples=40)

@@ -39,11 +39,7 @@ def git(folder, *arguments):
 def test_the_sample_gives_four_splits_and_the_counts_add_up(project):
     splits = rows(project)
     report = json.loads((project / "data/report/metrics/report.json").read_bytes())
-    lines = sum(
-        bool(line.strip())
-        for path in project.glob("data/sample/*")
-        for line in path.read_bytes().split(b"\n")
-    )
+    lines = sum(bool(line.strip()) for path in project.glob("data/sample/*") for line in path.read_bytes().split(b"\n"))
     samples = [sample for split in splits.values() for sample in split]
     assert all(splits.values())
     assert (report["records"]["total"], report["unaccounted"]) == (lines, 0)
@@ -109,9 +105,7 @@ def test_a_small_log_in_the_project_s_parent_folder(tmp_path):
     call("duckprep", "run", ".", next(tmp_path.iterdir()), "-o", "输出 $x", "--limit", "50", cwd=tmp_path)
     folder = tmp_path / "输出 $x"
     found = {
-        s["query"]: (s["user_utterance_count"], s["context_rounds"])
-        for split in rows(folder).values()
-        for s in split
+        s["query"]: (s["user_utterance_count"], s["context_rounds"]) for split in rows(folder).values() for s in split
     }
     assert found == {
         "在吗？\n能帮忙查订单吗？\n订单号是123456": (3, 3),

@@ -132,9 +132,7 @@ def test_a_change_reaches_the_stages_that_use_it_and_none_before(changed_stages)
 
 
 def test_the_wheel_makes_a_project_by_itself(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     call("duckprep", "init", tmp_path / "from wheel", cwd=tmp_path / "site")
     create(tmp_path / "from checkout")

@@ -33,9 +33,7 @@ class Run:
         )
 
     def report(self):
-        paths = {
-            name: getattr(self.layout, name) for name in ("splits", "audit", "findings", "plots", "page")
-        }
+        paths = {name: getattr(self.layout, name) for name in ("splits", "audit", "findings", "plots", "page")}
         return report(self._engine, stage_metrics=self.layout.metrics, **paths)
 
 

@@ -109,9 +109,7 @@ def test_every_reason_to_reject_is_noticed(reason):
 def test_the_stages_write_the_metrics_that_notices_read(project):
     """A metric that is absent reads as 0, so a renamed one would silence its notice."""
     folder = Layout.of(project).metrics
-    for name in {
-        name for changes in [HEALTHY, *(case[0] for case in CASES)] for name in changes if "/" in name
-    }:
+    for name in {name for changes in [HEALTHY, *(case[0] for case in CASES)] for name in changes if "/" in name}:
         stage, *steps = name.split("/")
         level = json.loads((folder / f"{stage}.json").read_bytes())
         for step in steps[:1] if steps[0] in ("rejects_by_reason", "assumed") else steps:

@@ -63,9 +63,7 @@ def test_a_threshold_stands_at_its_bar(page, chart, first_past):
 @needs_browser
 @pytest.mark.parametrize("facet", ["category", "scene", "emotion", "user_utterance_count", "context_rounds"])
 def test_a_mix_counts_every_sample(page, project, facet):
-    values = [
-        v for name in SPLITS for v in pq.read_table(Layout.of(project).splits / name)[facet].to_pylist()
-    ]
+    values = [v for name in SPLITS for v in pq.read_table(Layout.of(project).splits / name)[facet].to_pylist()]
     counts = numbers(page.texts(f"#mix-{facet} tbody td:first-of-type"))
     assert sum(counts) == len(values)
     assert counts[0] == list(map(str, values)).count(page.texts(f"#mix-{facet} tbody th")[0])
@@ -118,9 +116,7 @@ def test_markup_in_the_logs_stays_text(run):
     for path in run.tables:
         run.change_table(path, spoil)
     run.set({"ingest.text_field": MARKUP + "w" * 5000})
-    run.change_json(
-        run.layout.splits / "manifest.json", lambda m: {**m, "inputs": [{"name": MARKUP, "bytes": 1}]}
-    )
+    run.change_json(run.layout.splits / "manifest.json", lambda m: {**m, "inputs": [{"name": MARKUP, "bytes": 1}]})
     run.report()
     with open_page(run.layout.page) as page:
         assert page.texts("script, img, #planted") == page.requests() == page.errors() == []

@@ -19,9 +19,7 @@ def test_the_sums_are_those_of_the_files(run):
     assert metrics["records"] == {"total": 1571, "used": 1565, "rejected": 6}
     assert metrics["messages"]["unanswered"] == sum(map(len, audit["unanswered"]["turns"])) > 0
     assert metrics["samples"]["dropped"] == sum(map(bool, audit["dropped"]["sample_id"])) > 0
-    assert metrics["samples"]["exported"] == sum(
-        len(pq.read_table(run.layout.splits / name)) for name in SPLITS
-    )
+    assert metrics["samples"]["exported"] == sum(len(pq.read_table(run.layout.splits / name)) for name in SPLITS)
     for name in ("records", "messages", "samples"):
         total, *parts = metrics[name].values()
         assert total == sum(parts)

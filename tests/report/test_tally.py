@@ -32,9 +32,7 @@ def test_tallies_of_parts_add_up_to_that_of_the_whole(parts):
 def test_a_column_of_endless_values_keeps_its_commonest():
     tally = Tally()
     for part in range(5):
-        tally.count(
-            "scene", pa.table({"key": ["售后"] * 9 + [f"{part}-{n}" for n in range(MOST_KEYS)]}), "key"
-        )
+        tally.count("scene", pa.table({"key": ["售后"] * 9 + [f"{part}-{n}" for n in range(MOST_KEYS)]}), "key")
     assert len(tally.by("scene")) == MOST_KEYS
     assert next(iter(tally.by("scene").items())) == ("售后", 45)
 

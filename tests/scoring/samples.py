@@ -36,9 +36,7 @@ def write_split(folder, samples):
 
 
 TEST = [
-    sample(
-        "您的订单已经发货了，请注意查收。", "您的订单已经寄出了，请注意查收。", sample_id="t1", scene="售后"
-    ),
+    sample("您的订单已经发货了，请注意查收。", "您的订单已经寄出了，请注意查收。", sample_id="t1", scene="售后"),
     sample("这双鞋可以换大一码，运费由我们承担。", sample_id="t2", scene="售后", context_rounds=2),
     sample("今天扬州下雨了\n你带伞了吗？", sample_id="t3", scene="闲聊", user_utterance_count=2),
     sample("哈哈", sample_id="t4", scene="闲聊", bleu_exempt=True),

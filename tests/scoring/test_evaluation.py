@@ -40,9 +40,7 @@ def test_the_references_score_100_though_their_line_breaks_are_spaces(splits, li
 
 
 def test_the_splits_folder_wants_both_splits(splits, lines, command):
-    with pytest.raises(
-        DuckprepError, match="4 lines for the 4 rows of test and then the 3 rows of adversarial"
-    ):
+    with pytest.raises(DuckprepError, match="4 lines for the 4 rows of test and then the 3 rows of adversarial"):
         command("score", splits, lines(REPLIES))
 
 
@@ -135,13 +133,9 @@ def test_options_reach_the_score(splits, lines, command):
         "1,3",
         "--no-normalize",
     ]
-    results = json.loads(
-        command("score", splits / "test", lines(REPLIES), "--json", "--resamples", 0, *options)
-    )
+    results = json.loads(command("score", splits / "test", lines(REPLIES), "--json", "--resamples", 0, *options))
     references = [row["references"] for row in TEST[:3]]
-    expected = duckprep.bleu(
-        REPLIES[:3], references, "char", 0.2, False, smoothing="floor", weights=(0.25, 0.75)
-    )
+    expected = duckprep.bleu(REPLIES[:3], references, "char", 0.2, False, smoothing="floor", weights=(0.25, 0.75))
     assert results["bleu"] == pytest.approx(expected.score)
 
 

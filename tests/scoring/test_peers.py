@@ -16,9 +16,7 @@ WORDS = st.sampled_from(["a", "b", "ab", "好", "你好", "é", "😀", "𠀀", 
 SPACES = st.sampled_from([" ", " ", "  ", "\t", "\n", "\u3000", "\xa0", "\x1c", "\u2003"])
 TEXTS = st.lists(st.tuples(WORDS, SPACES).map("".join), max_size=12).map("".join) | st.text(max_size=8)
 ROWS = st.lists(st.tuples(TEXTS, st.lists(TEXTS, min_size=1, max_size=4)), min_size=1, max_size=6)
-SMOOTHINGS = st.sampled_from(
-    [("add-k", 0.1), ("add-k", 1), ("add-k", 0), ("exp", 0), ("floor", 0.1), ("none", 0)]
-)
+SMOOTHINGS = st.sampled_from([("add-k", 0.1), ("add-k", 1), ("add-k", 0), ("exp", 0), ("floor", 0.1), ("none", 0)])
 
 
 def columns(references):
@@ -65,9 +63,7 @@ def test_nltk_smoothing_and_weights_equal_nltk(rows, weights):
         weights,
         nltk_bleu.SmoothingFunction().method1,
     )
-    ours = scoring.bleu(
-        hypotheses, references, "whitespace", normalize=False, smoothing="nltk", weights=weights
-    )
+    ours = scoring.bleu(hypotheses, references, "whitespace", normalize=False, smoothing="nltk", weights=weights)
     assert ours.score == close(100 * peer)
 
 
@@ -110,9 +106,7 @@ def test_bertscore_agrees_with_bert_score():
     hypotheses = ["您的包裹明天就能送到", "我不太清楚", "退款已经到账 OK"]
     references = [["快递明天到", "明天给您送到家"], ["这个我也不知道呢"], ["钱已经退回去了", "已退款"]]
     flat = [text for row in references for text in row]
-    peer = BERTScorer(
-        model_type=str(hub.locate(BERT).folder), num_layers=8, idf=True, idf_sents=flat, nthreads=0
-    )
+    peer = BERTScorer(model_type=str(hub.locate(BERT).folder), num_layers=8, idf=True, idf_sents=flat, nthreads=0)
     weighted = np.array([part.mean() for part in peer.score(hypotheses, references)])
     peer._idf = False
     plain = np.array([part.mean() for part in peer.score(hypotheses, references)])

@@ -83,9 +83,7 @@ def test_a_word_that_recurs_is_learnt_from_plain_text():
     easy = [f"{before}{{0}}{after}" for before in ("", "我要", "这是") for after in ("", "。", "吗", "的")]
     hard = ["{0}子弹", "{0}头发货了", "给{0}花钱", "{0}国的", "有{0}人吗", "小{0}来了", "{0}色的"]
     names = ["珞琪", "岚澈", "柚芯", "栀沐"]
-    candidates = adaptation.learn_from_text(
-        base, TEXTS[:200] + [t.format(name) for t in easy for name in names]
-    )
+    candidates = adaptation.learn_from_text(base, TEXTS[:200] + [t.format(name) for t in easy for name in names])
 
     def found(segmenter):
         return sum(name in segmenter.segment([t.format(name)])[0].as_py() for t in hard for name in names)

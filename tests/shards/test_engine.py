@@ -27,9 +27,7 @@ def test_rows_keep_their_order_through_files_folders_and_exchanges(any_engine, t
     exchange = Exchange(tmp_path / "exchange", NUMBERS, 3)
     sinks = {"a": Folder(tmp_path / "a", NUMBERS), "b": File(tmp_path / "b.parquet", NUMBERS), "c": exchange}
     counts = any_engine.run(numbers, [(0, 4), (4, 4), (4, 9)], sinks, "numbers")
-    any_engine.run(
-        passed_on, zip(exchange.buckets()), {"a": File(tmp_path / "d.parquet", NUMBERS)}, "buckets"
-    )
+    any_engine.run(passed_on, zip(exchange.buckets()), {"a": File(tmp_path / "d.parquet", NUMBERS)}, "buckets")
 
     def read(name):
         return pq.read_table(tmp_path / name)["n"].to_pylist()

@@ -89,11 +89,7 @@ def test_only_confusable_characters_ever_change(text):
             assert ord(meant) in table.characters[table.intended[table.starts[rank] : table.starts[rank + 1]]]
 
 
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(["你好", "你好，", "你好。", "𠮷你好"]), st.integers(1, 80)), max_size=5
-    )
-)
+@given(st.lists(st.tuples(st.sampled_from(["你好", "你好，", "你好。", "𠮷你好"]), st.integers(1, 80)), max_size=5))
 def test_windows_cover_a_text_once(parts):
     text = "".join(part * count for part, count in parts)
     windows = Windows.of(["", text])
@@ -115,9 +111,7 @@ def test_a_copy_of_the_default_model_is_recognised(tmp_path):
     assert not bert.is_default(hub.Model(tmp_path / "other", "another"))
 
 
-@pytest.mark.parametrize(
-    ("files", "cause"), [([], "no vocabulary"), (["vocab.txt", "config.json"], "safetensors")]
-)
+@pytest.mark.parametrize(("files", "cause"), [([], "no vocabulary"), (["vocab.txt", "config.json"], "safetensors")])
 def test_a_folder_that_holds_no_model_is_refused(tmp_path, files, cause):
     for name in files:
         shutil.copy(hub.locate(BERT).folder / name, tmp_path)

@@ -40,9 +40,7 @@ def test_no_model_is_needed_when_nothing_passes_the_screen():
 
 def test_a_name_that_the_corpus_often_uses_is_no_suspect(engine, tmp_path):
     text = "我想买问提宝"
-    named = [
-        f"{verb}问提宝{ending}" for verb in ("我想买", "请买", "你们的") for ending in ("", "吗", "吧", "。")
-    ]
+    named = [f"{verb}问提宝{ending}" for verb in ("我想买", "请买", "你们的") for ending in ("", "吗", "吧", "。")]
     assert Screen().passes(pa.array([text]))[0]
     assert not Screen(statistics(engine, tmp_path / "named", named)).passes(pa.array([text]))[0]
     assert Screen(statistics(engine, tmp_path / "pasted", [text] * 50)).passes(pa.array([text]))[0]

@@ -106,9 +106,7 @@ def test_an_evaluation_sample_that_is_also_in_train_is_dropped_alone():
 def test_an_adversarial_dialogue_outlives_its_twins_in_train():
     plain = corpus(2)
     labelled = [edited(plain[0], "x"), {**plain[1], "dialogue_id": "y"}, {**plain[1], "dialogue_id": "z"}]
-    kept, dropped, _ = split_of(
-        plain + [{**row, "perturbation": "typo"} for row in labelled], validation=0, test=0
-    )
+    kept, dropped, _ = split_of(plain + [{**row, "perturbation": "typo"} for row in labelled], validation=0, test=0)
     assert splits_of(kept) == dict.fromkeys("xyz", "adversarial")
     assert {(row["dialogue_id"], row["twin_id"]) for row in dropped} == {("0-0", "x"), ("0-1", "y")}
 

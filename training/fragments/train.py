@@ -29,11 +29,7 @@ SHORT_PAIRS = 30_000
 
 def content(texts: list[str]) -> list[str]:
     """Without what the rules decide before the model is asked."""
-    return [
-        text
-        for text, kind in zip(texts, kinds(pa.array(texts, pa.string())), strict=True)
-        if kind == Kind.CONTENT
-    ]
+    return [text for text, kind in zip(texts, kinds(pa.array(texts, pa.string())), strict=True) if kind == Kind.CONTENT]
 
 
 def own_lines(*paths: Path) -> list[str]:
@@ -70,19 +66,13 @@ def pieces(texts: list[str], rng: random.Random) -> list[tuple[str, str]]:
 def wholes(texts: list[str]) -> list[str]:
     """Short messages count double, since they are the ones that look like pieces."""
     texts = [text for text in texts if "|" not in text]
-    return content(
-        [text for text in texts if 5 <= len(text) <= 40] + [text for text in texts if 5 <= len(text) <= 14]
-    )
+    return content([text for text in texts if 5 <= len(text) <= 40] + [text for text in texts if 5 <= len(text) <= 14])
 
 
-def unrelated(
-    own: list[str], everyone: list[list[str]], count: int, rng: random.Random
-) -> list[tuple[str, str]]:
+def unrelated(own: list[str], everyone: list[list[str]], count: int, rng: random.Random) -> list[tuple[str, str]]:
     pairs = []
     for _ in range(count):
-        left, right = rng.sample(
-            [rng.choice(own), rng.choice(own if rng.random() < 0.5 else rng.choice(everyone))], 2
-        )
+        left, right = rng.sample([rng.choice(own), rng.choice(own if rng.random() < 0.5 else rng.choice(everyone))], 2)
         pairs.append((left if rng.random() < 0.5 else left.rstrip("。？！?!.…"), right))
     return pairs
 
@@ -113,9 +103,7 @@ def main(root: str) -> None:
     # Short plain sentences are the hardest to tell from pieces, so they weigh most here.
     held_out += held_out[-1:] * len(held_out)
     bare = [
-        (left.rstrip("。？！?!.…"), right)
-        for own in held_out
-        for left, right in unrelated(own, held_out, 4000, rng)
+        (left.rstrip("。？！?!.…"), right) for own in held_out for left, right in unrelated(own, held_out, 4000, rng)
     ]
     table[0] -= np.quantile(matrix(bare) @ table, 1 - FALSE_JOINS)
     np.save(fragments.WEIGHTS, table.astype(np.float16))

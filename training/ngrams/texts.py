@@ -26,9 +26,7 @@ def sources(root: Path, *, kept_back: bool = False) -> dict[str, list[str]]:
         "cped": corpora.cped(root, corpora.BUILD),
         "articles": [_SENTENCE.findall(article) for article in _kdconv_articles(root)],
         "medical": [_SENTENCE.findall(answer) for _, answer in corpora.medical(root)],
-        "ecspell": [
-            [meant] for meant in dict.fromkeys(meant for _, meant in spelling_sets.ecspell_train(root))
-        ],
+        "ecspell": [[meant] for meant in dict.fromkeys(meant for _, meant in spelling_sets.ecspell_train(root))],
         "own": [[text] for text in _own_sentences()],
     }
     return {

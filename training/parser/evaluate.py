@@ -23,9 +23,7 @@ def evaluate(corpora: Path, model: Path) -> None:
                     for count in (counts[name], counts["all"]):
                         count.update(words=1, UPOS=int(tag == word.tag), UAS=int(attached), LAS=int(labelled))
     for name, count in counts.items():
-        scores = (
-            f"{measure} {100 * count[measure] / count['words']:.1f}" for measure in ("UPOS", "UAS", "LAS")
-        )
+        scores = (f"{measure} {100 * count[measure] / count['words']:.1f}" for measure in ("UPOS", "UAS", "LAS"))
         print(f"{name:11} {count['words']:5} words ", *scores)
 
 

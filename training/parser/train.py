@@ -28,9 +28,7 @@ def train(corpora: Path, output: Path) -> None:
         while reader.nextSentence(sentence := udpipe.Sentence()):
             sentences.append(sentence)
     error = udpipe.ProcessingError()
-    model = udpipe.Trainer.train(
-        "morphodita_parsito", sentences, udpipe.Sentences(), "none", TAGGER, PARSER, error
-    )
+    model = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), "none", TAGGER, PARSER, error)
     if error.occurred():
         sys.exit(error.message)
     output.write_bytes(model if isinstance(model, bytes) else model.encode("utf-8", "surrogateescape"))

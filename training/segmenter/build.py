@@ -39,9 +39,7 @@ PARTS = 6
 L1, L2, ITERATIONS = 0.1, 0.5, 60
 
 
-def ask_teacher(
-    material: Material, fold: int | None, alphabet: Alphabet, saved: Path
-) -> list[dict[str, np.ndarray]]:
+def ask_teacher(material: Material, fold: int | None, alphabet: Alphabet, saved: Path) -> list[dict[str, np.ndarray]]:
     """The chance of a cut before each character: of the unlabelled texts, and of jieba's words."""
     questions = {
         "texts": [text for texts in material.unlabelled.values() for text in texts],
@@ -107,16 +105,12 @@ def _grams_with_weights(parts: Sequence[Labelled]) -> np.ndarray:
     short = np.concatenate([keys_of(part.stream.symbols)[:2, :-1].ravel() for part in parts])
     words = np.concatenate([part.word_keys() for part in parts])
     counted = (np.unique(keys, return_counts=True) for keys in (short, words[lengths_of(words) > 2]))
-    return np.concatenate(
-        [keys[counts >= least] for (keys, counts), least in zip(counted, (2, 5), strict=True)]
-    )
+    return np.concatenate([keys[counts >= least] for (keys, counts), least in zip(counted, (2, 5), strict=True)])
 
 
 def build(material: Material, fold: int | None, work: Path) -> Model:
     alphabet = build_alphabet()
-    texts, words = ask_teacher(
-        material, fold, alphabet, work / f"teacher-{'all' if fold is None else fold}.npz"
-    )
+    texts, words = ask_teacher(material, fold, alphabet, work / f"teacher-{'all' if fold is None else fold}.npz")
     listing = Listing.read(alphabet, {word: verdict(chances) for word, chances in words.items()})
     chosen = {text for name, size in TAUGHT.items() for text in first_by_lot(material.unlabelled[name], size)}
     gold = material.standard(fold)
@@ -138,9 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--fold", type=int, choices=range(FOLDS))
-    parser.add_argument(
-        "--work", type=Path, default=Path(".segmenter_cache"), help="keeps the teacher's answers"
-    )
+    parser.add_argument("--work", type=Path, default=Path(".segmenter_cache"), help="keeps the teacher's answers")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     material = Material(args.corpora)

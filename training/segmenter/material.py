@@ -80,9 +80,7 @@ class Material:
             "kdconv": corpora.distinct(corpora.kdconv(self.root, corpora.BUILD)),
             "crosswoz": corpora.distinct(corpora.crosswoz(self.root, corpora.BUILD)),
             "news": ["".join(s) for name in ("pud", "gsdsimp") for s in self.treebank(name)],
-            "ecspell": [
-                row.split("\t")[-1] for path in typed for row in path.read_text("utf-8").splitlines()
-            ],
+            "ecspell": [row.split("\t")[-1] for path in typed for row in path.read_text("utf-8").splitlines()],
             "medical": corpora.distinct(corpora.medical(self.root)),
         }
         return {

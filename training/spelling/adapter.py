@@ -82,9 +82,7 @@ class Student:
     def _untrained(self) -> Iterator[tuple[str, Any]]:
         yield "syllables", torch.zeros(int(confusions().syllables.max()) + 1, self.reader.decoder.in_features)
         for name, weight in self.reader.named_parameters():
-            if name.startswith("keeper") or (
-                weight.ndim == 1 and name.startswith("model.") and len(weight) < 4096
-            ):
+            if name.startswith("keeper") or (weight.ndim == 1 and name.startswith("model.") and len(weight) < 4096):
                 yield name, weight.detach().clone()
             elif weight.ndim == 2 and name.startswith("model.") and "embeddings" not in name:
                 yield f"{name}.up", torch.zeros(len(weight), self.recipe.rank)
@@ -96,9 +94,7 @@ class Student:
         with torch.autocast(self.device, torch.bfloat16):
             logits, bonus = torch.func.functional_call(self.reader, weights, (ids.clamp(min=0), ids >= 0))
         logits, ranks = logits[typed >= 0].float(), typed[typed >= 0]
-        scores = (logits + self._channel[ranks]).scatter_add(
-            1, ranks[:, None], bonus[typed >= 0, None].float()
-        )
+        scores = (logits + self._channel[ranks]).scatter_add(1, ranks[:, None], bonus[typed >= 0, None].float())
         return logits, scores
 
     def loss(self, batch: Any) -> Any:
@@ -117,9 +113,7 @@ class Student:
         logits, scores = self.read(ids, typed.masked_fill(~present, -1))
 
         reachable = (self._channel[typed[present], meant[present]] > _NEVER) & ~blank[present]
-        mending = functional.cross_entropy(
-            scores, meant[present].masked_fill(~reachable, -100), reduction="sum"
-        )
+        mending = functional.cross_entropy(scores, meant[present].masked_fill(~reachable, -100), reduction="sum")
         # A character in plain view is judged by `mending` alone; the teacher ranks the others.
         in_view = functional.one_hot(typed[hidden], len(self._ids)) * ~blank[hidden, None] * _NEVER
         taught = functional.kl_div(

@@ -75,9 +75,7 @@ def build(root: Path, share: Path) -> None:
         tones=tones.astype(np.uint8),
         starts=np.r_[0, kept.sum(axis=1).cumsum()].astype(np.int32),
         intended=pairs[1].astype(np.int16),
-        costs=np.clip(np.round(-2 * np.log(slips[pairs])) * confusions.STEPS_PER_NAT / 2, 0, 255).astype(
-            np.uint8
-        ),
+        costs=np.clip(np.round(-2 * np.log(slips[pairs])) * confusions.STEPS_PER_NAT / 2, 0, 255).astype(np.uint8),
         sounds=sounds[pairs],
         shapes=(np.where(shapes[pairs] > 0.25, shapes[pairs], 0) * 15).round().astype(np.uint8),
     )

@@ -26,9 +26,7 @@ def build() -> None:
         for word, (count, tag) in entries.items()
         if len(word) <= words.LONGEST_WORD and not _is_misspelt_idiom(word, entries)
     }
-    write_arrays(
-        words.WORDS_FILE, FORMAT, table=hashed_table(keys_of(values), np.array(list(values.values())))
-    )
+    write_arrays(words.WORDS_FILE, FORMAT, table=hashed_table(keys_of(values), np.array(list(values.values()))))
 
 
 def _is_misspelt_idiom(word: str, entries: dict[str, tuple[int, str]]) -> bool:

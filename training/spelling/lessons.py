@@ -23,16 +23,12 @@ class Lessons:
 
     def pairs(self, seed: int) -> Iterator[Pair]:
         chance, typist = random.Random(seed), Typist(self.word_counts)
-        sizes = {
-            name: sum(len(word) for words in some for word in words) for name, some in self.sentences.items()
-        }
+        sizes = {name: sum(len(word) for words in some for word in words) for name, some in self.sentences.items()}
         names = list(sizes)
         weights = [_WEIGHTS.get(name, 1) * len(self.sentences[name]) / sizes[name] ** 0.5 for name in names]
         known = known_mistakes()
         words = [word for word in dict.fromkeys([*self.word_counts, *known]) if len(word) > 1]
-        commonness = list(
-            accumulate(self.word_counts.get(word, 0) ** 0.4 + 30 * (word in known) for word in words)
-        )
+        commonness = list(accumulate(self.word_counts.get(word, 0) ** 0.4 + 30 * (word in known) for word in words))
         while True:
             draw = chance.random()
             if draw < _REAL_SHARE:
@@ -45,9 +41,7 @@ class Lessons:
             else:
                 sentence = _varied(chance.choice(self.sentences[chance.choices(names, weights)[0]]), chance)
             errors = chance.choices((0, 1, 2, 3), (25, 50, 18, 7))[0]
-            typed = typist.mistype(
-                sentence, min(errors, 1 + len(sentence) // 5) * (1 + len(sentence) // 30), chance
-            )
+            typed = typist.mistype(sentence, min(errors, 1 + len(sentence) // 5) * (1 + len(sentence) // 30), chance)
             yield typed, "".join(sentence)
 
 

@@ -22,16 +22,13 @@ _FUZZY = [("^([zcs])h", r"\1"), ("^[nr]", "l"), ("^f", "h"), ("ng$", "n"), ("v",
 def sounds(characters: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each character's syllable and tone, and each pair's index into SOUNDS."""
     readings = [
-        pinyin(character, Style.TONE3, heteronym=True, neutral_tone_with_five=True)[0]
-        for character in characters
+        pinyin(character, Style.TONE3, heteronym=True, neutral_tone_with_five=True)[0] for character in characters
     ]
     names = sorted({reading[:-1] for some in readings for reading in some})
     syllables = np.array([names.index(some[0][:-1]) for some in readings])
     tones = np.array([int(some[0][-1]) for some in readings])
     likeness = np.array([[_sound(a, b) for a in names] for b in names], np.uint8)[syllables][:, syllables]
-    likeness[(likeness == SOUNDS.index("same syllable")) & (tones[:, None] == tones)] = SOUNDS.index(
-        "same tone"
-    )
+    likeness[(likeness == SOUNDS.index("same syllable")) & (tones[:, None] == tones)] = SOUNDS.index("same tone")
     for rank, some in enumerate(_readings_in_use(characters)):
         alike = np.isin(syllables, [names.index(name) for name in some if name in names])
         likeness[rank, alike] = np.maximum(likeness[rank, alike], SOUNDS.index("other reading"))
@@ -45,9 +42,7 @@ def shapes(characters: list[str], share: Path) -> np.ndarray:
         for code, field, value in re.findall(r"^U\+(\w+)\t(\w+)\t(.*)$", file.read(), re.M):
             fields[field][chr(int(code, 16))] = value
     strokes = _overlap([_cangjie_parts(fields["kCangjie"].get(character, "")) for character in characters])
-    series = _overlap(
-        [re.findall(r"\d+", fields["kPhonetic"].get(character, "")) for character in characters]
-    )
+    series = _overlap([re.findall(r"\d+", fields["kPhonetic"].get(character, "")) for character in characters])
     glyphs = _glyphs(characters, share / _FONT)
     return np.clip(0.75 * (glyphs @ glyphs.T) + 0.5 * strokes + 0.2 * (series > 0), 0, 1, dtype=np.float32)
 
@@ -91,9 +86,7 @@ def _cangjie_parts(code: str) -> list[str]:
 def _overlap(parts: list[list[str]]) -> np.ndarray:
     numbers: dict[str, int] = {}
     cells = [(row, numbers.setdefault(part, len(numbers))) for row, some in enumerate(parts) for part in some]
-    counts = sparse.csr_array(
-        (np.ones(len(cells), np.float32), np.transpose(cells)), (len(parts), len(numbers))
-    )
+    counts = sparse.csr_array((np.ones(len(cells), np.float32), np.transpose(cells)), (len(parts), len(numbers)))
     unit = counts.toarray()
     unit /= np.linalg.norm(unit, axis=1, keepdims=True) + 1e-9
     return (sparse.csr_array(unit) @ sparse.csr_array(unit.T)).toarray()

@@ -39,9 +39,7 @@ def read(bert: Bert, method: Method, trials: dict[str, list[Pair]]) -> Trial:
         for text, start, length in zip(windows.texts, windows.starts, lengths, strict=True)
     )
     codes = np.frombuffer(meant.encode("utf-32-le"), np.int32)
-    return Trial(
-        windows, codes, weights[windows.texts].repeat(lengths), bert.suggest(windows, method.least_odds)
-    )
+    return Trial(windows, codes, weights[windows.texts].repeat(lengths), bert.suggest(windows, method.least_odds))
 
 
 def fit(bert: Bert, method: Method, trial: Trial) -> dict[str, np.ndarray]:

@@ -29,9 +29,7 @@ def lessons(root: Path) -> Lessons:
 def mistyped(sentences: list[str], seed: int) -> list[Pair]:
     """Each sentence with a made-up error, and one in five with two."""
     chance, typist = random.Random(seed), Typist(word_counts())
-    return [
-        (typist.mistype(rjieba.cut(text), 1 + (chance.random() < 0.2), chance), text) for text in sentences
-    ]
+    return [(typist.mistype(rjieba.cut(text), 1 + (chance.random() < 0.2), chance), text) for text in sentences]
 
 
 def trials(root: Path) -> dict[str, list[Pair]]:
@@ -42,9 +40,7 @@ def trials(root: Path) -> dict[str, list[Pair]]:
     prose = spelling_sets.prose(root, corpora.BUILD)[::2]
     chat = kept["own"] + kept["cped"]
     return {
-        "ecspell": [
-            pair for pair in spelling_sets.ecspell_train(root) if pair[1] in untaught and _is_aligned(pair)
-        ],
+        "ecspell": [pair for pair in spelling_sets.ecspell_train(root) if pair[1] in untaught and _is_aligned(pair)],
         "written": written + _unchanged([meant for _, meant in written]),
         "prose": mistyped(prose, 1) + _unchanged(prose),
         "chat": mistyped(chat, 2) + _unchanged(chat),

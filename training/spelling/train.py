@@ -57,7 +57,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, metavar="CORPORA")
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
-    parser.add_argument(
-        "--share", type=Path, default=Path("/usr/share"), help="where Unihan and the font are"
-    )
+    parser.add_argument("--share", type=Path, default=Path("/usr/share"), help="where Unihan and the font are")
     main(**vars(parser.parse_args()))

@@ -75,9 +75,7 @@ def _tally(findings: pa.Table) -> Counter[str]:
         dialogues=pc.count_distinct(findings["dialogue_id"]).as_py(),
         standardised=pc.count(findings["standard"]).as_py(),
     )
-    for group in (
-        findings.group_by(["labelled", "kind", "dialect"]).aggregate([([], "count_all")]).to_pylist()
-    ):
+    for group in findings.group_by(["labelled", "kind", "dialect"]).aggregate([([], "count_all")]).to_pylist():
         counts[f"{'labelled' if group['labelled'] else 'detected'}.{group['kind']}"] += group["count_all"]
         if group["kind"] == "dialect":
             counts[f"dialects.{group['dialect'] or 'unsure'}"] += group["count_all"]

@@ -33,9 +33,7 @@ def find_perturbations(
         if params.detect_typos:
             corpus_statistics(engine, _texts, tasks, statistics)
         work = partial(_examine, params, entries, protected, statistics)
-        counts = engine.run(
-            work, tasks, {"findings": Folder(findings, schemas.FINDINGS)}, "Finding perturbations"
-        )
+        counts = engine.run(work, tasks, {"findings": Folder(findings, schemas.FINDINGS)}, "Finding perturbations")
     groups = {group: {name: counts[f"{group}.{name}"] for name in names} for group, names in _GROUPS.items()}
     return {name: counts[name] for name in _TOTALS} | groups
 

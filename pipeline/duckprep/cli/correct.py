@@ -13,9 +13,7 @@ from duckprep.spelling import correct
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     lines.add_input(parser)
     lines.add_protected_words(parser)
-    parser.add_argument(
-        "--model", default=BERT, help="a name on Hugging Face or a folder (default: %(default)s)"
-    )
+    parser.add_argument("--model", default=BERT, help="a name on Hugging Face or a folder (default: %(default)s)")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -20,15 +20,11 @@ def add_input(parser: argparse.ArgumentParser) -> None:
 
 
 def add_protected_words(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--lexicon", metavar="FILE", type=Path, help="words to keep whole and as typed, one a line"
-    )
+    parser.add_argument("--lexicon", metavar="FILE", type=Path, help="words to keep whole and as typed, one a line")
 
 
 def add_dialect_entries(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--lexicon", metavar="FILE", type=Path, help="your own dialect words and their Mandarin"
-    )
+    parser.add_argument("--lexicon", metavar="FILE", type=Path, help="your own dialect words and their Mandarin")
 
 
 def protected_words(args: argparse.Namespace) -> list[str]:
@@ -54,9 +50,7 @@ def _batches(stream: BufferedIOBase, name: str) -> Iterator[list[str]]:
             data += (rest := stream.readline(MAX_LINE_BYTES))
             if len(rest) == MAX_LINE_BYTES:
                 line = done + data.count(b"\n") + 1
-                raise DuckprepError(
-                    f"{name}, line {line}: longer than the limit of {MAX_LINE_BYTES >> 20} MB."
-                )
+                raise DuckprepError(f"{name}, line {line}: longer than the limit of {MAX_LINE_BYTES >> 20} MB.")
         try:
             text = data.decode("utf-8" if done else "utf-8-sig")
         except UnicodeDecodeError as error:

@@ -51,9 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _parser(name: str, description: str | None) -> argparse.ArgumentParser:
-    return argparse.ArgumentParser(
-        name, description=description, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    return argparse.ArgumentParser(name, description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def _overview(arguments: Sequence[str]) -> None:

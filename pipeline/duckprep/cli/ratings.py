@@ -17,12 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     steps = parser.add_subparsers(dest="step", required=True)
     export = steps.add_parser("export", help="write a blind, shuffled sheet and its key")
     scoring_options.add_arguments(export)
-    export.add_argument(
-        "-o", "--output", metavar="SHEET", type=Path, required=True, help="an .xlsx or .csv file"
-    )
-    export.add_argument(
-        "--samples", metavar="N", type=int, default=100, help="how many to draw (default: 100)"
-    )
+    export.add_argument("-o", "--output", metavar="SHEET", type=Path, required=True, help="an .xlsx or .csv file")
+    export.add_argument("--samples", metavar="N", type=int, default=100, help="how many to draw (default: 100)")
     read = steps.add_parser("read", help="report votes, kappa, correlations and the best k")
     read.add_argument("key", metavar="KEY", type=Path, help="the .key.json file written beside the sheet")
     read.add_argument("sheets", metavar="SHEET", type=Path, nargs="+", help="one filled sheet for each rater")

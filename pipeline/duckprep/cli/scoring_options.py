@@ -49,9 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--alpha", type=float, help="BLEU's share in its blend with chrF (default: 0.5)")
     add("--lexicon", metavar="FILE", type=Path, help="your own dialect words, for Adversarial BLEU")
     add("--seed", metavar="N", type=int, help="seeds whatever is drawn at random (default: 0)")
-    add = parser.add_argument_group(
-        "BERTScore (any of these turns it on)", argument_default=SUPPRESS
-    ).add_argument
+    add = parser.add_argument_group("BERTScore (any of these turns it on)", argument_default=SUPPRESS).add_argument
     add("--bertscore", action="store_true", help="compute it; this runs a model, so it is slow")
     add("--bertscore-model", "--model", dest="model", help="a name or folder (default: bert-base-chinese)")
     add("--bertscore-layer", dest="layer", type=int, help="the layer (default: two thirds of the way up)")
@@ -79,15 +77,9 @@ def evaluate(args: Namespace, outputs: list[Path | None]) -> "Evaluation":
 
 def _check_output(output: Path, args: Namespace) -> None:
     folder = args.splits.resolve()
-    splits = next(
-        (at for at in (folder, folder.parent, folder / "data/splits") if (at / "segmenter").is_dir()), folder
-    )
-    if output.resolve().is_relative_to(splits) or output.resolve() in [
-        path.resolve() for path in args.hypotheses
-    ]:
-        raise DuckprepError(
-            f"{output}: is among the inputs, which must stay as they are. Write somewhere else."
-        )
+    splits = next((at for at in (folder, folder.parent, folder / "data/splits") if (at / "segmenter").is_dir()), folder)
+    if output.resolve().is_relative_to(splits) or output.resolve() in [path.resolve() for path in args.hypotheses]:
+        raise DuckprepError(f"{output}: is among the inputs, which must stay as they are. Write somewhere else.")
 
 
 def _numbers(text: str) -> list[float]:

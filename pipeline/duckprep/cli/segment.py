@@ -16,9 +16,7 @@ _FEW_LINES = 1000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     lines.add_input(parser)
     lines.add_protected_words(parser)
-    parser.add_argument(
-        "--model", metavar="DIR", type=Path, help="a corpus's segmenter, such as data/splits/segmenter"
-    )
+    parser.add_argument("--model", metavar="DIR", type=Path, help="a corpus's segmenter, such as data/splits/segmenter")
 
 
 def run(args: argparse.Namespace) -> None:

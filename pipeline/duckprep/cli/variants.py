@@ -19,12 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--count", metavar="N", type=int, default=3, help="the most for a line (default: 3)")
     parser.add_argument("--thesaurus", metavar="FILE", type=Path, help="further synonyms, in Cilin's format")
     parser.add_argument("--knowledge", metavar="FILE", type=Path, help="a knowledge base of triples")
-    parser.add_argument(
-        "--parser", metavar="FILE", type=Path, help="a UDPipe model in place of the shipped one"
-    )
-    parser.add_argument(
-        "--model", default=SENTENCE_BERT, help="the sentence-transformers model or its folder"
-    )
+    parser.add_argument("--parser", metavar="FILE", type=Path, help="a UDPipe model in place of the shipped one")
+    parser.add_argument("--model", default=SENTENCE_BERT, help="the sentence-transformers model or its folder")
 
 
 def run(args: argparse.Namespace) -> None:

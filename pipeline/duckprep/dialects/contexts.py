@@ -25,9 +25,7 @@ def data_lines(name: str) -> list[tuple[int, str]]:
 
 @cache
 def _sets() -> dict[str, str]:
-    return {
-        name: "|".join(members) for name, *members in (line.split() for _, line in data_lines("sets.txt"))
-    }
+    return {name: "|".join(members) for name, *members in (line.split() for _, line in data_lines("sets.txt"))}
 
 
 def pattern(source: str, suffix: str = "") -> re.Pattern[str]:

@@ -137,16 +137,10 @@ def find(
                         hits[count - 1, 5] = kind
                     pending = 0 <= word < len(wanted) and wanted[word]
                     if pending and after_single and stop - at > 1:
-                        pair = ids[
-                            _slot(
-                                keys, _extend(_extend(np.uint64(0), text[start + at - 1]), text[start + at])
-                            )
-                        ]
+                        pair = ids[_slot(keys, _extend(_extend(np.uint64(0), text[start + at - 1]), text[start + at]))]
                         pending = pair < len(wanted) or costs[pair] >= common
                     if pending:
-                        for column, value in enumerate(
-                            (row, start + at, start + stop, word + 0, before, _EDGE)
-                        ):
+                        for column, value in enumerate((row, start + at, start + stop, word + 0, before, _EDGE)):
                             hits[count, column] = value
                         count += 1
                     at, before, after_single = stop, kind, stop - at == 1

@@ -24,8 +24,7 @@ def folding() -> dict[int, int]:
     characters = [chr(code) for code in _HAN]
     simplified = OpenCC("t2s").convert("\n".join(characters)).split("\n")
     pairs = (
-        (old, _VARIANTS.get(old) or _VARIANTS.get(new, new))
-        for old, new in zip(characters, simplified, strict=True)
+        (old, _VARIANTS.get(old) or _VARIANTS.get(new, new)) for old, new in zip(characters, simplified, strict=True)
     )
     return {ord(old): ord(new) for old, new in pairs if old != new}
 
@@ -66,9 +65,7 @@ def restore(result: str, typed: str, folded: str) -> str:
     for variant in _KEPT_VARIANTS.intersection(typed):
         plain = _VARIANTS[variant]
         if plain not in typed:
-            characters = [
-                variant if old == plain else new for old, new in zip(result, characters, strict=True)
-            ]
+            characters = [variant if old == plain else new for old, new in zip(result, characters, strict=True)]
     kept = {folded[at : at + 2]: typed[at : at + 2] for at in range(len(typed) - 1)}
     for at in range(len(result) - 1):
         if pair := kept.get(result[at : at + 2]):

@@ -63,9 +63,7 @@ class Vocabulary:
 
     def _weigh(self, reading: str | None) -> _Reading:
         guard = np.array([entry.dialect == MANDARIN for entry in self._listed])
-        used = ~guard & [
-            entry.dialect == reading if reading else entry.evidence > 0 for entry in self._listed
-        ]
+        used = ~guard & [entry.dialect == reading if reading else entry.evidence > 0 for entry in self._listed]
         # At one price, a long word would beat the several short Mandarin words that it happens to overlap.
         suspected = _SUSPECTED_COST + _LENGTH_COST * np.maximum(np.diff(self._offsets) - 2, 0)
         prices = np.where(guard, _GUARD_COST, _EXPECTED_COST if reading else suspected)

@@ -34,9 +34,7 @@ def _code(value: object) -> str:
 
 def dataset_card(manifest: Mapping[str, Any]) -> str:
     files = "".join(f"  - split: {split}\n    path: {split}/*.parquet\n" for split in _filled(manifest))
-    counts = [
-        (split, f"{row['samples']:,}", f"{row['dialogues']:,}") for split, row in manifest["splits"].items()
-    ]
+    counts = [(split, f"{row['samples']:,}", f"{row['dialogues']:,}") for split, row in manifest["splits"].items()]
     inputs = [(_code(file["name"]), f"{file['bytes']:,}", file["xxh3_128"]) for file in manifest["inputs"]]
     unlisted = max(0, len(inputs) - _MOST_INPUTS_LISTED)
     return f"""\

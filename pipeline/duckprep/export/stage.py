@@ -41,9 +41,7 @@ def export(
         sinks: dict[str, Sink] = {split: File(draft / split / shard_name(0), SAMPLES) for split in SPLITS}
         sinks["train"] = Folder(draft / "train", SAMPLES)
         work = partial(finish_rows, segmenter=segmenter, signature=signature)
-        metrics = nested(
-            engine.run(work, zip(shards(samples), shards(references), strict=True), sinks, "export")
-        )
+        metrics = nested(engine.run(work, zip(shards(samples), shards(references), strict=True), sinks, "export"))
         _drop_empty_shards(draft / "train")
         shutil.copytree(segmenter, draft / "segmenter")
 

@@ -62,9 +62,7 @@ class _Assembly:
         self._places = np.minimum.reduceat(places, self._starts)
         self._firsts = np.flatnonzero(places == self._places[self._of_record])
         files = records["source_file"].dictionary_encode().indices.to_numpy()[self._firsts]
-        self._sides, self._refusals = settle_sides(
-            self._messages, self._bounds, files, self._are_rows, params, counts
-        )
+        self._sides, self._refusals = settle_sides(self._messages, self._bounds, files, self._are_rows, params, counts)
         self._filled = pc.binary_length(self._messages.field("text")).to_numpy() > 0
         self._is_turn = (self._sides == Side.ASSISTANT) | ((self._sides == Side.USER) & self._filled)
         self._turn_counts = self._per_dialogue(self._is_turn)
@@ -89,9 +87,9 @@ class _Assembly:
         if heads["dialogue_id"].null_count:
             hexadecimal = np.frombuffer(content_hashes.astype(">u8").tobytes().hex().encode(), "S16")
             heads["dialogue_id"] = pc.coalesce(heads["dialogue_id"], pa.array(hexadecimal).cast(pa.string()))
-        informed = (
-            self._per_dialogue(self._messages.field("knowledge").is_valid().to_numpy(False)) > 0
-        ) | heads["knowledge"].is_valid().to_numpy(False)
+        informed = (self._per_dialogue(self._messages.field("knowledge").is_valid().to_numpy(False)) > 0) | heads[
+            "knowledge"
+        ].is_valid().to_numpy(False)
         heads["category"] = pc.coalesce(
             heads["category"], pc.if_else(informed, "knowledge", pa.scalar(None, pa.string()))
         )
@@ -110,9 +108,7 @@ class _Assembly:
             "ids": with_buckets(pa.table([self._places, id_hashes, content_hashes], schema=IDS), id_hashes),
         }
         if self._refusals:
-            tables = {name: table.filter(self._good) for name, table in tables.items()} | {
-                "refused": self._refused()
-            }
+            tables = {name: table.filter(self._good) for name, table in tables.items()} | {"refused": self._refused()}
         self._count(weights, spoken.field("time_ms"))
         return tables | {"edits": self._edits(heads["dialogue_id"], turn_bounds)}
 
@@ -135,9 +131,7 @@ class _Assembly:
         if not self._are_rows or counts.max() < 2:
             return pc.binary_join(lists, "\n")
         # A column for the system message repeats it on every row.
-        return pa.array(
-            [found and "\n".join(dict.fromkeys(found)) for found in lists.to_pylist()], pa.string()
-        )
+        return pa.array([found and "\n".join(dict.fromkeys(found)) for found in lists.to_pylist()], pa.string())
 
     def _count(self, weights: np.ndarray, times: pa.Array) -> None:
         counts, good = self._counts, self._good
@@ -158,9 +152,7 @@ class _Assembly:
 
         counts["times/present"] += int(dialogues(timed_owners).sum())
         counts["times/missing"] += int(dialogues(owners[~timed]).sum())
-        counts["times/coarse"] += int(
-            (dialogues(timed_owners) & ~dialogues(timed_owners[moments % 1000 != 0])).sum()
-        )
+        counts["times/coarse"] += int((dialogues(timed_owners) & ~dialogues(timed_owners[moments % 1000 != 0])).sum())
         counts["times/backwards"] += int(dialogues(timed_owners[1:][steps]).sum())
 
     def _edits(self, ids: pa.StringArray, turn_bounds: np.ndarray) -> pa.Table:

@@ -70,9 +70,7 @@ def read_draft(piece: Piece, layouts: Layouts, counts: Counter[str]) -> Draft:
     return draft
 
 
-def _records(
-    entries: list[Entry], layouts: Layouts
-) -> Iterator[tuple[Entry, tuple[str, dict, list] | Refusal]]:
+def _records(entries: list[Entry], layouts: Layouts) -> Iterator[tuple[Entry, tuple[str, dict, list] | Refusal]]:
     for entry in entries:
         if entry.refused:
             yield entry, Refusal(Reason[entry.refused], entry.detail)
@@ -98,11 +96,7 @@ def _read(value: Any, layouts: Layouts) -> tuple[str, dict, list] | Refusal:
 def _read_heads(draft: Draft, heads: list[dict], kinds: list[str], piece: Piece, layouts: Layouts) -> None:
     names, keys = layouts.names, keys_of(heads)
     # What a row says of knowledge or perturbation is about its own message.
-    wholes = (
-        [{} if kind is ROW else head for kind, head in zip(kinds, heads, strict=True)]
-        if ROW in kinds
-        else heads
-    )
+    wholes = [{} if kind is ROW else head for kind, head in zip(kinds, heads, strict=True)] if ROW in kinds else heads
     for name, records, convert in (
         ("group", heads, scalar),
         ("order", heads, number),
@@ -171,9 +165,7 @@ def _group_rows(
         if value and (_ROUNDED.fullmatch(value) or (size > MAX_MESSAGES and not params.max_idle_minutes))
     }
     if refused:
-        draft.refusals.update(
-            {at: refused[value] for at, value in enumerate(conversations) if value in refused}
-        )
+        draft.refusals.update({at: refused[value] for at, value in enumerate(conversations) if value in refused})
     draft.heads["conversation"] = mapped(
         conversations,
         lambda value: value and xxh3_64_intdigest(f"{scope}\0{value}".encode(errors="backslashreplace")),

@@ -65,10 +65,7 @@ class _Builder:
                 pa.string(),
                 False,
             ),
-            **{
-                name: self._labels(self._head(name), name, False)
-                for name in ("scene", "category", "perturbation")
-            },
+            **{name: self._labels(self._head(name), name, False) for name in ("scene", "category", "perturbation")},
             "knowledge": self._triples(self._head("knowledge"), False),
             "messages": pa.ListArray.from_arrays(self._bounds, self._messages(conversations)),
             "edits": self._edit_lists(),
@@ -79,9 +76,7 @@ class _Builder:
         kept = np.ones(len(table), np.bool_)
         kept[list(self._refusals)] = False
         refused = sorted(self._refusals.items())
-        details = mapped(
-            [refusal.detail for _, refusal in refused], lambda detail: excerpt(detail, self._params)
-        )
+        details = mapped([refusal.detail for _, refusal in refused], lambda detail: excerpt(detail, self._params))
         columns = {
             **{name: columns[name].filter(~kept) for name in ("place", "source_file", "source_line")},
             "reason": [refusal.reason.phrase for _, refusal in refused],
@@ -94,11 +89,7 @@ class _Builder:
         speakers = self._message("speakers") or []
         unknown = tuple in set(map(type, speakers))
         names = [speaker[1] if type(speaker) is tuple else None for speaker in speakers] if unknown else []
-        sides = (
-            [speaker[0] if type(speaker) is tuple else speaker for speaker in speakers]
-            if unknown
-            else speakers
-        )
+        sides = [speaker[0] if type(speaker) is tuple else speaker for speaker in speakers] if unknown else speakers
         codes = np.frombuffer(bytes(sides), np.int8)
         times = np.concatenate(
             [
@@ -142,9 +133,7 @@ class _Builder:
             return self._plain(None, pa.string(), of_messages)
         coded = string_array(values).dictionary_encode()
         codes = coded.indices.fill_null(-1).to_numpy()
-        texts = self._side_texts(
-            coded.dictionary, name, of_messages, lambda row: np.flatnonzero(codes == row).tolist()
-        )
+        texts = self._side_texts(coded.dictionary, name, of_messages, lambda row: np.flatnonzero(codes == row).tolist())
         return pc.if_else(pc.equal(texts, ""), None, texts).take(coded.indices)
 
     def _triples(self, values: list | None, of_messages: bool) -> pa.Array:
@@ -155,9 +144,7 @@ class _Builder:
         parts = string_array([part for triples in values if triples for triple in triples for part in triple])
         parts = self._side_texts(parts, "knowledge", of_messages, lambda row: [int(owners[row // 3])])
         sound = parts.is_valid().to_numpy(False).reshape(-1, 3).all(axis=1)
-        triples = pa.ListArray.from_arrays(np.arange(0, len(parts) + 1, 3, dtype=np.int32), parts).filter(
-            sound
-        )
+        triples = pa.ListArray.from_arrays(np.arange(0, len(parts) + 1, 3, dtype=np.int32), parts).filter(sound)
         counts = np.bincount(owners[sound], minlength=len(values))
         return pa.ListArray.from_arrays(offsets_of(counts), triples, mask=pa.array(counts == 0))
 
@@ -165,9 +152,7 @@ class _Builder:
         self, texts: pa.StringArray, name: str, of_messages: bool, users: Callable[[int], list[int]]
     ) -> pa.StringArray:
         """A label or a triple that is beyond repair is dropped, and its dialogue kept."""
-        cleaned = clean(
-            pc.utf8_slice_codeunits(texts, 0, MAX_TEXT_CHARACTERS), np.arange(len(texts)), self._params
-        )
+        cleaned = clean(pc.utf8_slice_codeunits(texts, 0, MAX_TEXT_CHARACTERS), np.arange(len(texts)), self._params)
         for row, kind, before, after in [
             *cleaned.edits,
             *((row, "garbled_dropped", None, None) for row in cleaned.garbled),
@@ -199,25 +184,15 @@ class _Builder:
         after: str | None = None,
     ) -> None:
         record = int(self._owners[at]) if of_message else at
-        self._edits.append(
-            (record, at - int(self._bounds[record]) if of_message else None, name, kind, before, after)
-        )
+        self._edits.append((record, at - int(self._bounds[record]) if of_message else None, name, kind, before, after))
 
     def _edit_lists(self) -> pa.ListArray:
         self._edits.sort(key=lambda edit: edit[0])
-        counts = np.bincount(
-            np.array([edit[0] for edit in self._edits], np.int64), minlength=len(self._entries)
-        )
-        return pa.ListArray.from_arrays(
-            offsets_of(counts), pa.array([edit[1:] for edit in self._edits], EDIT)
-        )
+        counts = np.bincount(np.array([edit[0] for edit in self._edits], np.int64), minlength=len(self._entries))
+        return pa.ListArray.from_arrays(offsets_of(counts), pa.array([edit[1:] for edit in self._edits], EDIT))
 
     def _plain(self, values: list | None, kind: pa.DataType, of_messages: bool) -> pa.Array:
-        return (
-            pa.array(values, kind)
-            if values
-            else pa.nulls(len(self._owners if of_messages else self._entries), kind)
-        )
+        return pa.array(values, kind) if values else pa.nulls(len(self._owners if of_messages else self._entries), kind)
 
     def _head(self, name: str) -> list | None:
         return _joined([(draft.heads.get(name), len(draft.entries)) for draft in self._drafts])
@@ -234,8 +209,6 @@ def _joined(columns: list[tuple[list | None, int]]) -> list[Any] | None:
 
 def _source(entry: Entry) -> str:
     try:
-        return (entry.raw or ("" if entry.refused else json.dumps(entry.value, ensure_ascii=False)))[
-            :EXCERPT_SOURCE
-        ]
+        return (entry.raw or ("" if entry.refused else json.dumps(entry.value, ensure_ascii=False)))[:EXCERPT_SOURCE]
     except (RecursionError, ValueError):
         return ""

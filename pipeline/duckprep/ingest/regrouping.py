@@ -47,6 +47,4 @@ def regroup(params: IngestParams, rows: pa.Table) -> Outcome:
     if params.max_idle_minutes:
         starts = np.flatnonzero(is_first | (steps(times[ordered]) > params.max_idle_minutes * 60_000))
     tables = assemble(rows.take(by_conversation[ordered]), starts, params, counts)
-    return Outcome(
-        {name: table if name == "ids" else sent_home(table) for name, table in tables.items()}, counts
-    )
+    return Outcome({name: table if name == "ids" else sent_home(table) for name, table in tables.items()}, counts)

@@ -30,9 +30,7 @@ def settle_sides(
     refusals = {}
     if (absent := having(Side.ABSENT)).any():
         told = params.unknown_speakers.startswith("first")
-        alternate = (
-            absent & ~having(Side.USER, Side.ASSISTANT, Side.NAMED, Side.CODED) & (told or not are_rows)
-        )
+        alternate = absent & ~having(Side.USER, Side.ASSISTANT, Side.NAMED, Side.CODED) & (told or not are_rows)
         refusals = dict.fromkeys(np.flatnonzero(absent & ~alternate).tolist(), Refusal(Reason.NO_ROLE))
         rows = np.flatnonzero((sides == Side.ABSENT) & alternate[owners])
         places = np.arange(len(rows)) - np.searchsorted(owners[rows], owners[rows])
@@ -64,25 +62,19 @@ def _settle_file(
     params: IngestParams,
     counts: Counter[str],
 ) -> dict[int, Refusal]:
-    casts = {
-        at: [name for name in dict.fromkeys(speakers[span]) if name is not None] for at, span in spans.items()
-    }
+    casts = {at: [name for name in dict.fromkeys(speakers[span]) if name is not None] for at, span in spans.items()}
     regulars = _regulars(list(casts.values()))
     settled: dict[str, Counter[Side]] = defaultdict(Counter)
     overall: Counter[Side] = Counter()
     refusals = {}
     # A speaker who is alone in a dialogue comes last, to be judged by the others.
-    for at in sorted(
-        spans, key=lambda at: len(casts[at]) == 1 and not (sides[spans[at]] <= Side.ASSISTANT).any()
-    ):
+    for at in sorted(spans, key=lambda at: len(casts[at]) == 1 and not (sides[spans[at]] <= Side.ASSISTANT).any()):
         cast, span = casts[at], spans[at]
         present = set(sides[span].tolist())
         known = [side for side in _OTHER if side in present]
         chosen, how = _told(cast, known, params), ""
         if not chosen and params.unknown_speakers == "auto" and is_usual:
-            chosen, how = _inferred(
-                cast, known, Side.CODED in present, regulars, settled.get(cast[0]) or overall
-            )
+            chosen, how = _inferred(cast, known, Side.CODED in present, regulars, settled.get(cast[0]) or overall)
         if not chosen:
             refusals[at] = Refusal(Reason.UNKNOWN_SPEAKER, seen("speakers", cast))
             continue

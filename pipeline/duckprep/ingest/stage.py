@@ -34,9 +34,7 @@ _TASKS_AN_ID_BUCKET = 16
 _INTERIM = {"dialogues": WEIGHED, "edits": PLACED_EDITS, "refused": REFUSED}
 
 
-def ingest(
-    engine: Engine, params: IngestParams, *, dialogues: Path, rejects: Path, edits: Path
-) -> dict[str, Any]:
+def ingest(engine: Engine, params: IngestParams, *, dialogues: Path, rejects: Path, edits: Path) -> dict[str, Any]:
     """A run that fails on its rejects still writes them, to be looked at, but nothing else."""
     files = find_inputs(params.inputs)
     counts: Counter[str] = Counter()
@@ -44,9 +42,7 @@ def ingest(
         pieces = _survey(engine, params, files, folder, counts)
         parts, ids = _read(engine, params, pieces, folder, counts)
         refused = [(part,) for part in parts["refused"]]
-        counts += engine.run(
-            steps.list_rejects, refused, {"rejects": File(rejects, REJECTS)}, "ingest: rejects"
-        )
+        counts += engine.run(steps.list_rejects, refused, {"rejects": File(rejects, REJECTS)}, "ingest: rejects")
         examples = partial(_examples, parts["refused"])
         summary.check(counts, params, examples)
         suffixes = Exchange(folder / "suffixes", SUFFIXES, len(refused))
@@ -68,9 +64,7 @@ def _survey(
         return pieces
     tasks = [(folder / f"spool-{index}", pack) for index, pack in enumerate(_packs(files, _file_size))]
     pieces = []
-    for found, notes in engine.map(
-        partial(steps.survey, params, secret, PIECE_BYTES), tasks, "ingest: survey"
-    ):
+    for found, notes in engine.map(partial(steps.survey, params, secret, PIECE_BYTES), tasks, "ingest: survey"):
         pieces += found
         counts += notes
     return pieces
@@ -84,20 +78,15 @@ def _read(
     own = {name: Parts(folder / name, schema) for name, schema in _INTERIM.items()}
     rows = Exchange(folder / "rows", RECORDS, len(tasks) // _TASKS_A_ROW_BUCKET + 1)
     ids = [Exchange(folder / "ids", IDS, len(tasks) // _TASKS_AN_ID_BUCKET + 1)]
-    counts += engine.run(
-        partial(steps.read, params), tasks, {**own, "rows": rows, "ids": ids[0]}, "ingest: read"
-    )
+    counts += engine.run(partial(steps.read, params), tasks, {**own, "rows": rows, "ids": ids[0]}, "ingest: read")
     returned = {}
     if counts["rows"]:
         returned = {
-            name: Exchange(folder / f"returned-{name}", schema, len(tasks))
-            for name, schema in _INTERIM.items()
+            name: Exchange(folder / f"returned-{name}", schema, len(tasks)) for name, schema in _INTERIM.items()
         }
         ids.append(Exchange(folder / "returned-ids", IDS, ids[0].count))
         buckets = [(bucket,) for bucket in rows.buckets()]
-        counts += engine.run(
-            partial(regroup, params), buckets, {**returned, "ids": ids[1]}, "ingest: regroup"
-        )
+        counts += engine.run(partial(regroup, params), buckets, {**returned, "ids": ids[1]}, "ingest: regroup")
     parts = {
         name: [
             Part(sink, task, bucket)
@@ -110,9 +99,7 @@ def _read(
 
 def _shards(parts: dict[str, list[Part]], suffixes: list[Bucket], counts: Counter[str]) -> list[tuple]:
     starts = [0, *accumulate(counts[f"weights/{task}"] for task in range(len(suffixes)))]
-    shards: list[tuple] = [
-        ((start, start + SHARD_MESSAGES), [], []) for start in range(0, starts[-1], SHARD_MESSAGES)
-    ]
+    shards: list[tuple] = [((start, start + SHARD_MESSAGES), [], []) for start in range(0, starts[-1], SHARD_MESSAGES)]
     for task, bucket in enumerate(suffixes):
         start, end = starts[task : task + 2]
         if end > start:

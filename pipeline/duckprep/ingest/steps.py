@@ -38,9 +38,7 @@ def read(params: IngestParams, task: int, pieces: list[Piece]) -> Outcome:
     counts: Counter[str] = Counter()
     layouts = Layouts(params)
     with _no_collection():
-        records, refused = build_records(
-            [read_draft(piece, layouts, counts) for piece in pieces], task, params
-        )
+        records, refused = build_records([read_draft(piece, layouts, counts) for piece in pieces], task, params)
     counts.update({f"fields_found/{name}": 1 for name in layouts.names.found})
     tables = {}
     if records["conversation"].null_count < len(records):

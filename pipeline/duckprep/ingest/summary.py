@@ -32,9 +32,7 @@ def metrics(counts: Counter[str]) -> dict[str, Any]:
 
 def check(counts: Counter[str], params: IngestParams, examples: Examples) -> None:
     """Raises if the run cannot go on."""
-    reasons = Counter(
-        {Reason[key.upper()]: count for key, count in _group(counts, "rejects_by_reason").items()}
-    )
+    reasons = Counter({Reason[key.upper()]: count for key, count in _group(counts, "rejects_by_reason").items()})
     serious = Counter({reason: count for reason, count in reasons.items() if reason not in HARMLESS})
     judged = counts["records"] - (reasons.total() - serious.total())
     share = serious.total() / max(judged, _TRIAL_RECORDS if params.limit else 1)
@@ -99,7 +97,5 @@ def _in_brackets(example: dict[str, Any]) -> str:
 def _group(counts: Counter[str], group: str) -> dict[str, int]:
     prefix = f"{group}/"
     return {
-        key.removeprefix(prefix): count
-        for key, count in sorted(counts.items())
-        if key.startswith(prefix) and count
+        key.removeprefix(prefix): count for key, count in sorted(counts.items()) if key.startswith(prefix) and count
     }

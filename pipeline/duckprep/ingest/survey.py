@@ -34,9 +34,7 @@ class Survey:
 
     @property
     def counts(self) -> Counter[str]:
-        return self._notes + Counter(
-            {f"encodings/{codec}": count for codec, count in self._encodings.items()}
-        )
+        return self._notes + Counter({f"encodings/{codec}": count for codec, count in self._encodings.items()})
 
     def pieces(self, files: Iterable[tuple[Path, str]]) -> Iterator[Piece]:
         for member in chain.from_iterable(members(path, name) for path, name in files):
@@ -51,9 +49,7 @@ class Survey:
                 yield Piece(name, refused(1, refusal.reason, refusal.detail, refusal.detail))
 
     def _cut(self, stream: Stream, name: str) -> Iterator[Piece]:
-        kind, content = recognise(
-            stream, name, self._layouts, self._piece_bytes, self._notes, self._encodings
-        )
+        kind, content = recognise(stream, name, self._layouts, self._piece_bytes, self._notes, self._encodings)
         if isinstance(content, TextFile):
             blocks = content.blocks()
             first = list(islice(blocks, 1))
@@ -125,9 +121,7 @@ class Survey:
             return (usual,)
         if len(parties := names.keys("sender", keys)[:1] + names.keys("receiver", keys)[:1]) == 2:
             return parties
-        varying = [
-            key for key in names.unknown(rows[0])[:100] if len({scalar(row.get(key)) for row in rows}) > 1
-        ]
+        varying = [key for key in names.unknown(rows[0])[:100] if len({scalar(row.get(key)) for row in rows}) > 1]
         # An unknown field that could be the id makes the layout unclear: such rows are refused, with advice.
         return None if self._params.id_field or any(map(groups_rows, varying)) else ()
 
@@ -160,6 +154,4 @@ def _until_damage(entries: Iterator[Entry]) -> Iterator[Entry]:
     except (*READ_ERRORS, OverflowError, Refusal) as error:
         if not line:
             raise error if isinstance(error, Refusal) else Refusal(Reason.UNREADABLE, cause(error)) from None
-        yield refused(
-            line + 1, Reason.CUT_SHORT, detail=error.detail if isinstance(error, Refusal) else cause(error)
-        )
+        yield refused(line + 1, Reason.CUT_SHORT, detail=error.detail if isinstance(error, Refusal) else cause(error))

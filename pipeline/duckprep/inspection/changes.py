@@ -76,9 +76,7 @@ def _match(
     added = new.filter(partner.is_null())
     removed = old.filter(pc.invert(pc.is_in(old["sample_id"], new["sample_id"].combine_chunks())))
     old, new = old.take(partner.drop_null()), new.filter(partner.is_valid())
-    before, after = (
-        pc.list_flatten(side["hashes"]).to_numpy().reshape(-1, len(columns)) for side in (old, new)
-    )
+    before, after = (pc.list_flatten(side["hashes"]).to_numpy().reshape(-1, len(columns)) for side in (old, new))
     differs = before != after
     changed = differs.any(axis=1)
     origin, target = old["split"].to_numpy(), new["split"].to_numpy()
@@ -90,12 +88,8 @@ def _match(
         "removed": removed["split"].to_numpy(),
         "changed": target[changed],
     }.items():
-        counts.update(
-            {f"{kind}/{SPLITS[split]}": int(size) for split, size in enumerate(np.bincount(splits))}
-        )
-    counts.update(
-        {f"columns/{name}": int(size) for name, size in zip(columns, differs.sum(axis=0), strict=True)}
-    )
+        counts.update({f"{kind}/{SPLITS[split]}": int(size) for split, size in enumerate(np.bincount(splits))})
+    counts.update({f"columns/{name}": int(size) for name, size in zip(columns, differs.sum(axis=0), strict=True)})
     counts.update(f"moves/{SPLITS[a]}/{SPLITS[b]}" for a, b in zip(origin[moved], target[moved], strict=True))
 
     only_place = ~differs[:, [name not in _PLACE_COLUMNS for name in columns]].any(axis=1)
@@ -137,7 +131,5 @@ def _fetch(groups: list[RowGroup], places: list[int]) -> dict[int, dict[str, Any
     for number in {place >> 32 for place in places if place >= 0}:
         own = [place for place in places if place >> 32 == number]
         found = groups[number].load().take([place & 0xFFFFFFFF for place in own]).to_pylist()
-        rows.update(
-            {place: {**row, "split": split_of(groups[number])} for place, row in zip(own, found, strict=True)}
-        )
+        rows.update({place: {**row, "split": split_of(groups[number])} for place, row in zip(own, found, strict=True)})
     return rows

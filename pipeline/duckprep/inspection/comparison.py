@@ -44,24 +44,18 @@ def compare(engine: Engine, old: Path, new: Path, examples: int = 3) -> dict[str
     }
     rows = {kind: sum(split[kind] for split in splits.values()) for kind in ("added", "removed", "changed")}
     rows["moved"] = sum(split["moved_in"] for split in splits.values())
-    only_old, only_new = (
-        [name for name in side if name not in columns] for side in (old_columns, new_columns)
-    )
+    only_old, only_new = ([name for name in side if name not in columns] for side in (old_columns, new_columns))
     return {
         "same_rows": not any([*rows.values(), only_old, only_new]),
         "rows": {**rows, "unchanged": counts["unchanged"] + _size(new_groups) - _size(new_rest)},
         "splits": splits,
-        "moves": [
-            {"from": a, "to": b, "rows": moves[a][b]} for a in SPLITS for b in SPLITS if b in moves.get(a, ())
-        ],
+        "moves": [{"from": a, "to": b, "rows": moves[a][b]} for a in SPLITS for b in SPLITS if b in moves.get(a, ())],
         "changed_columns": {name: counts[f"columns/{name}"] for name in columns if counts[f"columns/{name}"]},
         "removed_columns": only_old,
         "added_columns": only_new,
         "examples": found,
         **{name: _differing(before.get(name, {}), after.get(name, {})) for name in ("parameters", "models")},
-        "versions": _differing(
-            *({key: side.get(key) for key in ("duckprep", "format")} for side in (before, after))
-        ),
+        "versions": _differing(*({key: side.get(key) for key in ("duckprep", "format")} for side in (before, after))),
         "inputs": _inputs(before, after),
     }
 
@@ -87,9 +81,7 @@ def _size(groups: list[RowGroup], split: str | None = None) -> int:
 
 
 def _differing(old: dict[str, Any], new: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    return {
-        key: {"old": old.get(key), "new": new.get(key)} for key in old | new if old.get(key) != new.get(key)
-    }
+    return {key: {"old": old.get(key), "new": new.get(key)} for key in old | new if old.get(key) != new.get(key)}
 
 
 def _inputs(*manifests: dict[str, Any]) -> dict[str, list[str]]:

@@ -38,9 +38,7 @@ def find(layout: Layout, name: str) -> Named:
             return Named(dialogues, sample_id=name)
         if named := _by_place(shards, layout.audit / "rejects.parquet", numbered[1], int(numbered[2])):
             return named
-    raise DuckprepError(
-        f"no dialogue, sample or FILE:LINE is named {visible(name)}. {_suggestion(shards, name)}"
-    )
+    raise DuckprepError(f"no dialogue, sample or FILE:LINE is named {visible(name)}. {_suggestion(shards, name)}")
 
 
 def _by_id(shards: list[Path], dialogue_id: str) -> list[tuple[str, Row]]:

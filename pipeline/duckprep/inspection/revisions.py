@@ -52,12 +52,9 @@ def _fetch(project: Path, revision: str, target: Path) -> None:
         with Repo(str(project.absolute())) as repo, repo.switch(commit):
             files = repo.dvcfs
             if not (files.exists("/dvc.lock") and files.exists(inside)):
-                raise DuckprepError(
-                    f"{revision} has no splits. Commit dvc.lock after a run, to compare with it later."
-                )
+                raise DuckprepError(f"{revision} has no splits. Commit dvc.lock after a run, to compare with it later.")
             files.get(inside, str(target), recursive=True)
     except (DvcException, DataIndexDirError, FileNotFoundError) as error:
         raise DuckprepError(
-            f"the splits of {revision} are not in DVC's cache or its remote ({error}). "
-            "Try `dvc fetch --all-commits`."
+            f"the splits of {revision} are not in DVC's cache or its remote ({error}). Try `dvc fetch --all-commits`."
         ) from None

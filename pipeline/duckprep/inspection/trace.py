@@ -27,9 +27,7 @@ def explain(layout: Layout, name: str) -> dict[str, Any]:
     return {
         "note": named.note,
         "sample_id": named.sample_id,
-        "parameters": {
-            key: value for key, value in parameters.items() if key.startswith(("merge.", "split."))
-        },
+        "parameters": {key: value for key, value in parameters.items() if key.startswith(("merge.", "split."))},
         "rejects": named.rejects,
         "dialogues": traces,
     }
@@ -84,9 +82,7 @@ def _split_reason(dialogue: Row, findings: list[Row], split: str | None, paramet
         first = findings[0]
         return f"{first['kind']} was detected in message {first['turn']}, and a dialogue is held out whole"
     key = "its value of ingest.group_field" if dialogue["group"] else "its id"
-    shares = ", ".join(
-        f"split.{name} {parameters[f'split.{name}']}" for name in ("seed", "validation", "test")
-    )
+    shares = ", ".join(f"split.{name} {parameters[f'split.{name}']}" for name in ("seed", "validation", "test"))
     reason = f"by the hash of {key} ({shares})"
     if findings:
         cap = parameters["split.max_detected_share"]

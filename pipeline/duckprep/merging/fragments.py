@@ -83,9 +83,7 @@ def _features(
         # A full stop or a comma at the end of the first message, where the user types them, says much.
         end = typed[typed_at[pair + 1] - 1] if typed_at[pair + 1] > typed_at[pair] else 0
         stopped = end in (0x3002, 0xFF1F, 0xFF01, 0x3F, 0x21, 0x2E)
-        slots[count + 4] = _slot(
-            24, left[:0], 2 if end in (0xFF0C, 0x3001, 0xFF1A, 0x2C, 0x3A) else int(stopped)
-        )
+        slots[count + 4] = _slot(24, left[:0], 2 if end in (0xFF0C, 0x3001, 0xFF1A, 0x2C, 0x3A) else int(stopped))
         count += 5
         offsets[pair + 1] = count
     return slots[:count], offsets

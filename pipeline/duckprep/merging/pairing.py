@@ -8,9 +8,7 @@ from duckprep.models.embedder import Embedder
 CLEARLY_CLOSER = 0.1
 
 
-def choose_units(
-    candidates: Sequence[Sequence[str]], replies: Sequence[str], embedder: Embedder
-) -> list[int]:
+def choose_units(candidates: Sequence[Sequence[str]], replies: Sequence[str], embedder: Embedder) -> list[int]:
     """For each run, given its units' texts in order, the place of the one that the reply answers."""
     chosen = [len(units) - 1 for units in candidates]
     earlier = [(run, place) for run, last in enumerate(chosen) if replies[run] for place in range(last)]

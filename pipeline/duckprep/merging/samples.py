@@ -71,9 +71,7 @@ def _last_given(values: pa.Array, offsets: np.ndarray) -> pa.Array:
     return values.drop_null().take(pa.array(bounds[1:] - 1, mask=np.diff(bounds) == 0))
 
 
-def _knowledge(
-    runs: Runs, reply_start: np.ndarray, replies: np.ndarray, reply_offsets: np.ndarray
-) -> pa.Array:
+def _knowledge(runs: Runs, reply_start: np.ndarray, replies: np.ndarray, reply_offsets: np.ndarray) -> pa.Array:
     shared, shared_offsets = flat(runs.carried(reply_start, "knowledge")["knowledge"])
     own, own_offsets = flat(runs.turns.field("knowledge").take(replies))
     own_offsets = own_offsets[reply_offsets]

@@ -97,9 +97,7 @@ def _attachments(texts: pa.StringArray, kind: np.ndarray, opens: np.ndarray) -> 
         # A value completes the message before it; one that opens a burst belongs to the next.
         opening_value = (kind[before_all] == Kind.VALUE) & ~np.isin(before_all, after_all)
         by_fragment[partings] = (
-            (kind[after_all] == Kind.VALUE)
-            | opening_value
-            | continues(texts.take(before_all), texts.take(after_all))
+            (kind[after_all] == Kind.VALUE) | opening_value | continues(texts.take(before_all), texts.take(after_all))
         )
     return by_filler, by_fragment
 

@@ -17,9 +17,7 @@ _CHUNK = 2048
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
 
 
-def remember(
-    namespace: str, keys: Sequence[str], compute: Callable[[list[str]], Sequence[bytes]]
-) -> list[bytes]:
+def remember(namespace: str, keys: Sequence[str], compute: Callable[[list[str]], Sequence[bytes]]) -> list[bytes]:
     """The result for each key; `compute` sees each missing key once.
 
     The namespace holds everything but the key that the result depends on.
@@ -75,8 +73,7 @@ def _write(rows: list[tuple[bytes, bytes, bytes]]) -> None:
 
 def _used_bytes(database: sqlite3.Connection) -> int:
     pages, free, size = (
-        database.execute(f"PRAGMA {name}").fetchone()[0]
-        for name in ("page_count", "freelist_count", "page_size")
+        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
     )
     return (pages - free) * size
 

@@ -34,9 +34,7 @@ class Embedder:
             cosines[near] = self._cosines([left[i] for i in near], [right[i] for i in near], exact=True)
         return cosines
 
-    def leads(
-        self, texts: Sequence[str], first: Sequence[str], second: Sequence[str], by: float
-    ) -> np.ndarray:
+    def leads(self, texts: Sequence[str], first: Sequence[str], second: Sequence[str], by: float) -> np.ndarray:
         """Whether each text's cosine with `first` is at least `by` above that with `second`, as in fp32."""
 
         def lead(rows: Sequence[int], exact: bool) -> np.ndarray:
@@ -78,8 +76,6 @@ class Embedder:
             recent.clear()
         if new := [text for text in dict.fromkeys(texts) if text not in recent]:
             namespace = f"vectors {self._model.version} {precision.__name__}"
-            recent.update(
-                zip(new, remember(namespace, new, encode) if self._cached else encode(new), strict=True)
-            )
+            recent.update(zip(new, remember(namespace, new, encode) if self._cached else encode(new), strict=True))
         stacked = np.frombuffer(b"".join([recent[text] for text in texts]), precision)
         return stacked.reshape(len(texts), -1).astype(np.float32)

@@ -40,11 +40,7 @@ def _download(repository: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
     def fetch(ignored: list[str], offline: bool = False) -> Path:
-        return Path(
-            snapshot_download(
-                repository, revision=revision, ignore_patterns=ignored, local_files_only=offline
-            )
-        )
+        return Path(snapshot_download(repository, revision=revision, ignore_patterns=ignored, local_files_only=offline))
 
     # Many models hold the same weights twice; the pickled ones are fetched only if there are no others.
     lean = [*_OTHER_RUNTIMES, "*.bin"]

@@ -108,9 +108,7 @@ class SentenceModel:
             margin = max(_LEAST_MARGIN, 2 * error) if np.allclose(exact, wanted, atol=1e-5) else 0.0
         except (DuckprepError, MemoryError):
             raise
-        except (
-            Exception
-        ):  # The exporter fails in many ways on other architectures, which then run as they are.
+        except Exception:  # The exporter fails in many ways on other architectures, which then run as they are.
             margin = 0.0
         (folder / "margin.json").write_text(json.dumps(margin))
 

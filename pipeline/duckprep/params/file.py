@@ -37,9 +37,7 @@ def read(path: Path) -> Any:
 def dump(document: Any) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.width = 4096
-    yaml.representer.add_representer(
-        type(None), lambda to, _: to.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
+    yaml.representer.add_representer(type(None), lambda to, _: to.represent_scalar("tag:yaml.org,2002:null", "null"))
     yaml.dump(document, text)
     return text.getvalue()
 
@@ -60,12 +58,8 @@ def load(path: Path) -> Params:
 
 def unknown(name: str) -> str:
     known = [setting.name for setting in settings(Params())]
-    close = [other for other in known if other.endswith(f".{name}")] or difflib.get_close_matches(
-        name, known, 1
-    )
-    return f"unknown parameter {name}. " + (
-        f"Did you mean {close[0]}?" if close else "params.yaml lists them all."
-    )
+    close = [other for other in known if other.endswith(f".{name}")] or difflib.get_close_matches(name, known, 1)
+    return f"unknown parameter {name}. " + (f"Did you mean {close[0]}?" if close else "params.yaml lists them all.")
 
 
 def _problem(problem: Mapping[str, Any], document: Any, where: str) -> str:

@@ -21,9 +21,7 @@ class IngestParams(Section):
         "simplified", description="simplified converts Traditional script; keep leaves it"
     )
     mask: bool = Field(True, description="Mask mobile numbers, e-mail addresses, ID numbers and bank cards")
-    group_field: str | None = Field(
-        None, min_length=1, description="Dialogues that agree in this field share a split"
-    )
+    group_field: str | None = Field(None, min_length=1, description="Dialogues that agree in this field share a split")
     id_field: str | None = _name_of("the conversation's id")
     turns_field: str | None = _name_of("the list of messages")
     role_field: str | None = _name_of("the speaker")
@@ -48,9 +46,7 @@ class IngestParams(Section):
     time_unit: Literal["auto", "s", "ms"] = Field(
         "auto", description="The unit of times that count from the start of a dialogue: auto, s or ms"
     )
-    ids_span_files: bool = Field(
-        True, description="Rows with one id are one conversation, whatever their file"
-    )
+    ids_span_files: bool = Field(True, description="Rows with one id are one conversation, whatever their file")
     max_idle_minutes: int | None = Field(
         None, ge=1, description="A longer silence between the rows of a conversation starts a new dialogue"
     )
@@ -62,7 +58,5 @@ class IngestParams(Section):
             if name != "auto":
                 b"  ".decode(codecs.lookup(name).name, "ignore")
         except (LookupError, ValueError):
-            raise ValueError(
-                "must be auto or an encoding such as utf-8, gb18030, big5hkscs or utf-16"
-            ) from None
+            raise ValueError("must be auto or an encoding such as utf-8, gb18030, big5hkscs or utf-16") from None
         return name

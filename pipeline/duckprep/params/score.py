@@ -29,19 +29,13 @@ class ScoreParams(Section):
     beta: float = Field(2.0, ge=0, le=100, description="How many times as much recall counts in chrF")
     alpha: float = Field(0.5, ge=0, le=1, description="BLEU's share in the blend of BLEU and chrF")
     lexicon: str | None = path_field(None, "Your own dialect words, for Adversarial BLEU")
-    resamples: int = Field(
-        1000, ge=0, le=100_000, description="Resamples for intervals and p-values; 0 for none"
-    )
+    resamples: int = Field(1000, ge=0, le=100_000, description="Resamples for intervals and p-values; 0 for none")
     seed: int = Field(0, ge=0, lt=2**32, description="Seeds the resampling")
     bertscore: bool = Field(False, description="Compute BERTScore too")
     bertscore_model: str = model_field(BERT, "The encoder for BERTScore")
     bertscore_layer: int | None = Field(None, ge=1, description="Its layer; null is two thirds of the way up")
-    bertscore_idf: bool = Field(
-        False, description="Weigh BERTScore's tokens by their rarity in the references"
-    )
-    bertscore_baseline: bool = Field(
-        False, description="Rescale BERTScore so that unrelated references score 0"
-    )
+    bertscore_idf: bool = Field(False, description="Weigh BERTScore's tokens by their rarity in the references")
+    bertscore_baseline: bool = Field(False, description="Rescale BERTScore so that unrelated references score 0")
 
     @model_validator(mode="after")
     def _some_weight(self) -> Self:

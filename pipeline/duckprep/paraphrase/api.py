@@ -38,9 +38,7 @@ def variants(
         raise DuckprepError("lexicon must be a list of words, not a single text.")
     replies = strings(texts).fill_null("")
     if triples is not None and len(triples) != len(replies):
-        raise DuckprepError(
-            f"Got {len(replies)} texts but {len(triples)} lists of triples; give one for each."
-        )
+        raise DuckprepError(f"Got {len(replies)} texts but {len(triples)} lists of triples; give one for each.")
     settings = Settings(_file(thesaurus), _file(parser), tuple(lexicon), str(model), similarity)
     requests = requests_for(
         replies.to_pylist(),

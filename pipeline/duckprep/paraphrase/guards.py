@@ -33,9 +33,7 @@ class Guards:
         longer, shorter = sorted((persons, self._persons), key=len, reverse=True)
         optional = ("我", "你") if self._may_address or longer is self._persons else ("我",)
         return any(
-            longer[:place] + longer[place + 1 :] == shorter
-            for place, person in enumerate(longer)
-            if person in optional
+            longer[:place] + longer[place + 1 :] == shorter for place, person in enumerate(longer) if person in optional
         )
 
 
@@ -62,10 +60,7 @@ def _found(name: str, text: str) -> list[str]:
 
 
 def _persons(text: str) -> list[str]:
-    return [
-        _standard(word)
-        for word in expression("{participant}").findall(expression("{impersonal}").sub("", text))
-    ]
+    return [_standard(word) for word in expression("{participant}").findall(expression("{impersonal}").sub("", text))]
 
 
 def _standard(text: str) -> str:

@@ -44,14 +44,8 @@ def _wordings(reply: Reply, relation: str, value: str) -> Iterator[Edit]:
             continue
         first, last = start - len(before), end + len(after)
         subject = reply.ending.get(first)
-        opens = first in clause_starts or (
-            subject and subject.start in clause_starts and is_a("it", subject.form)
-        )
-        if (
-            opens
-            and last in clause_ends
-            and (before or after or (first == 0 and is_a("answer_relation", relation)))
-        ):
+        opens = first in clause_starts or (subject and subject.start in clause_starts and is_a("it", subject.form))
+        if opens and last in clause_ends and (before or after or (first == 0 and is_a("answer_relation", relation))):
             for new_before, new_after in wordings:
                 if subject and expression("{relation_noun}").match(new_before):
                     new_before = f"的{new_before}"

@@ -43,9 +43,7 @@ class KnowledgeBase:
             yield from self._by_name.get(found, ())
             if len(relations := self._by_value.get(found, {})) == 1:
                 # A short value on its own is an ordinary word.
-                yield from (
-                    one for one in relations.values() if len(found) > 4 or is_a("alias_relation", one[1])
-                )
+                yield from (one for one in relations.values() if len(found) > 4 or is_a("alias_relation", one[1]))
 
 
 def requests_for(
@@ -121,9 +119,7 @@ def _json_lines(path: Path, text: str, whole_error: orjson.JSONDecodeError) -> I
         try:
             yield f"line {number}", orjson.loads(line)
         except orjson.JSONDecodeError as error:
-            at, cause = (
-                (whole_error.lineno, whole_error.msg) if number == lines[0][0] else (number, error.msg)
-            )
+            at, cause = (whole_error.lineno, whole_error.msg) if number == lines[0][0] else (number, error.msg)
             raise DuckprepError(f"{path}, line {at}: not valid JSON ({cause}).") from None
 
 

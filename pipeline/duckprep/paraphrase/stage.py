@@ -32,8 +32,7 @@ def add_references(
     from duckprep.segmentation import read_lexicon
 
     thesaurus, parser, knowledge = (
-        UserFile.at(Path(name)) if name else None
-        for name in (params.thesaurus, params.parser, params.knowledge)
+        UserFile.at(Path(name)) if name else None for name in (params.thesaurus, params.parser, params.knowledge)
     )
     # Read here too, so that a bad file stops the stage before any work.
     if thesaurus:
@@ -72,9 +71,7 @@ def reference_shard(
     }
     counts = Counter(f"from {name}" for source in sources for name in source.split("+"))
     counts.update(f"with {len(extra)}" for extra in extras)
-    counts.update(
-        samples=len(table), exempt=int((evaluated & exempt).sum()), replies=len(rows), variants=len(texts)
-    )
+    counts.update(samples=len(table), exempt=int((evaluated & exempt).sum()), replies=len(rows), variants=len(texts))
     return Outcome({"references": pa.table(references)}, counts)
 
 
@@ -82,13 +79,9 @@ def _extra_references(
     count: int, settings: Settings, namespace: str, knowledge: UserFile | None, table: pa.Table
 ) -> list[list[list[str]]]:
     """For each row, the text and the source of every reference after the reply."""
-    replies, standards, dialects = (
-        table[name].to_pylist() for name in ("reply", "reply_standard", "dialect")
-    )
+    replies, standards, dialects = (table[name].to_pylist() for name in ("reply", "reply_standard", "dialect"))
     extras = [
-        [[standard, "mandarin" if dialect else "corrected"]]
-        if count and standard and standard != reply
-        else []
+        [[standard, "mandarin" if dialect else "corrected"]] if count and standard and standard != reply else []
         for reply, standard, dialect in zip(replies, standards, dialects, strict=True)
     ]
     # A paraphrase of the reply as typed would repeat its typo or dialect.
@@ -114,6 +107,4 @@ def _led_by(firsts: pa.Array, others: list[str], sizes: np.ndarray) -> pa.ListAr
     leads = np.zeros(offsets[-1], bool)
     leads[offsets[:-1]] = True
     order = np.where(leads, leads.cumsum(), len(firsts) + (~leads).cumsum()) - 1
-    return pa.ListArray.from_arrays(
-        offsets, pa.concat_arrays([firsts, pa.array(others, pa.string())]).take(order)
-    )
+    return pa.ListArray.from_arrays(offsets, pa.concat_arrays([firsts, pa.array(others, pa.string())]).take(order))

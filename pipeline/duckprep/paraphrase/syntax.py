@@ -98,9 +98,7 @@ class Parser:
             words[place + 1].upostag = "PROPN"
         if not (tagged and self._model.parse(sentence, "", error)):
             raise DuckprepError(f"{self._path}: needs a tagger and a parser ({error.message}).")
-        return [
-            (word.upostag, word.head, word.deprel) for word in map(words.__getitem__, range(1, len(words)))
-        ]
+        return [(word.upostag, word.head, word.deprel) for word in map(words.__getitem__, range(1, len(words)))]
 
     def read(self, text: str, tokens: list[str], names: list[Span]) -> Reply:
         """Clause by clause, since a small parser links clauses badly and chat strings them loosely."""

@@ -40,9 +40,7 @@ def read_groups(path: Path) -> list[tuple[str, list[str]]]:
     groups = []
     for number, line in read_entries(path):
         if not (match := _LINE.fullmatch(unicodedata.normalize("NFKC", line))):
-            raise DuckprepError(
-                f"{path}, line {number}: expected a code, a mark and words, as in `Aa01A01= 人 人士`."
-            )
+            raise DuckprepError(f"{path}, line {number}: expected a code, a mark and words, as in `Aa01A01= 人 人士`.")
         words = list(dict.fromkeys(re.findall(r"[^\s,;、]+", match[3])))
         groups.append((match[1][0].upper(), words if match[2] == "=" else [], words))
     if not any(len(synonyms) > 1 for _, synonyms, _ in groups):
@@ -123,10 +121,6 @@ def _stands_free(reply: Reply, words: list[Word], sense: Sense) -> bool:
     left, right = reply.ending.get(start), reply.starting.get(end)
     if sense.kind is Kind.OWN_WORD:
         return not (left and left.tag == "PROPN")
-    if (
-        left
-        and not expression("{before_noun}$").search(before[-6:])
-        and left.tag in ("NOUN", "PROPN", "ADJ", "X")
-    ):
+    if left and not expression("{before_noun}$").search(before[-6:]) and left.tag in ("NOUN", "PROPN", "ADJ", "X"):
         return False
     return not (right and right.tag in ("NOUN", "PROPN") and not is_a("after_noun", right.form))

@@ -32,11 +32,7 @@ def _subject(reply: Reply, clause: Clause) -> Iterator[Edit]:
     words = _core(clause)
     subject = words[0] if words[0].form in ("我", "你", "您") else None
     verb = next((word for word in words[bool(subject) :] if not is_a("light_adverb", word.form)), None)
-    if (
-        verb is None
-        or verb.tag not in ("VERB", "AUX", "ADJ")
-        or verb.child(*_SUBJECTS) not in (None, subject)
-    ):
+    if verb is None or verb.tag not in ("VERB", "AUX", "ADJ") or verb.child(*_SUBJECTS) not in (None, subject):
         return
     predicate = reply.text[verb.start : clause.end]
     earlier = reply.text[: clause.start]
@@ -44,15 +40,9 @@ def _subject(reply: Reply, clause: Clause) -> Iterator[Edit]:
         known = expression("{experience}").match(predicate)
         fits = known or (expression("{personal_action}").match(predicate) and not has("person", earlier))
         person = "您" if "您" in reply.text else "你"
-        fits = (
-            fits
-            and not has("addressee", predicate)
-            and not has("negator", reply.text[clause.start : verb.start])
-        )
+        fits = fits and not has("addressee", predicate) and not has("negator", reply.text[clause.start : verb.start])
     else:
-        fits = (
-            not clause.asks and expression("{own_view}").match(predicate) and not has("third_person", earlier)
-        )
+        fits = not clause.asks and expression("{own_view}").match(predicate) and not has("third_person", earlier)
         person = "我"
     if fits and subject is None:
         yield edit(Kind.SUBJECT, (words[0].start, words[0].start, person))
@@ -95,11 +85,7 @@ def _to_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
             if len(rest) < 10:
                 yield edit(Kind.STRUCTURE, (last.start, last.end, "没有"))
     elif rest.endswith("了"):
-        if (
-            len(rest) < 6
-            and not is_a("askable", verb.form)
-            and expression("{personal_action}").match(verb.form)
-        ):
+        if len(rest) < 6 and not is_a("askable", verb.form) and expression("{personal_action}").match(verb.form):
             yield edit(Kind.STRUCTURE, (last.start, last.end, "没有"))
             yield edit(Kind.STRUCTURE, (last.start, last.end, "没"))
     elif is_a("askable", verb.form) and (rest or len(before) > 1) and not rest.startswith(("的", "得")):
@@ -119,19 +105,13 @@ def _from_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     rest = reply.text[match.end() : clause.end]
     if any(word.tag in ("VERB", "AUX", "ADV") and word.form != "还" for word in earlier):
         return
-    if match[1] == "会" and not any(
-        word.start == match.end() + 1 and word.tag == "VERB" for word in clause.words
-    ):
+    if match[1] == "会" and not any(word.start == match.end() + 1 and word.tag == "VERB" for word in clause.words):
         return
     if len(rest) > 16 or has("question_word", rest.replace("什么", "")) or has("after_question", rest):
         return
-    if match[1] == "是" and not any(
-        word.start > match.end() and word.tag in _NOMINAL for word in clause.words[-1:]
-    ):
+    if match[1] == "是" and not any(word.start > match.end() and word.tag in _NOMINAL for word in clause.words[-1:]):
         return
-    if match[1] == "是" and any(
-        word.start > match.end() and word.tag in ("VERB", "ADV") for word in clause.words
-    ):
+    if match[1] == "是" and any(word.start > match.end() and word.tag in ("VERB", "ADV") for word in clause.words):
         return
     last = clause.words[-1]
     start = last.start if is_a("particle", last.form) else last.end
@@ -160,12 +140,7 @@ def _object_first(reply: Reply, clause: Clause) -> Iterator[Edit]:
     subject = words[0]
     last = next((word for word in reversed(words) if not is_a("final_word", word.form)), subject)
     verb = last.head
-    if (
-        not is_a("pronoun", subject.form)
-        or verb is None
-        or subject.head is not verb
-        or last.relation != "obj"
-    ):
+    if not is_a("pronoun", subject.form) or verb is None or subject.head is not verb or last.relation != "obj":
         return
     start, end = last.span()[0], last.end
     phrase, predicate = reply.text[start:end], reply.text[subject.end : start]
@@ -187,20 +162,10 @@ def _from_ba(reply: Reply, clause: Clause) -> Iterator[Edit]:
         return
     ba = words[place]
     noun = ba.head
-    if (
-        noun is None
-        or noun.tag != "NOUN"
-        or noun.start < ba.end
-        or noun.head is None
-        or noun.head.tag != "VERB"
-    ):
+    if noun is None or noun.tag != "NOUN" or noun.start < ba.end or noun.head is None or noun.head.tag != "VERB":
         return
     phrase = reply.text[ba.end : noun.end]
-    if (
-        reply.text[noun.end : noun.head.start] in ("", "给", "都")
-        and len(phrase) < 9
-        and not has("person", phrase)
-    ):
+    if reply.text[noun.end : noun.head.start] in ("", "给", "都") and len(phrase) < 9 and not has("person", phrase):
         yield edit(Kind.STRUCTURE, (clause.start, clause.start, phrase), (ba.start, noun.end, ""))
 
 

@@ -13,9 +13,5 @@ class Vocabulary:
             self._lengths[name[:2]].add(len(name))
 
     def found_in(self, text: str) -> list[str]:
-        pieces = {
-            text[at : at + size]
-            for at in range(len(text))
-            for size in self._lengths.get(text[at : at + 2], ())
-        }
+        pieces = {text[at : at + size] for at in range(len(text)) for size in self._lengths.get(text[at : at + 2], ())}
         return sorted(pieces & self._names)

@@ -60,9 +60,7 @@ def _described_inputs(params: Params) -> Iterator[dict[str, Any]]:
         status = path.stat()
         # A trial must not wait for a large corpus to be read through.
         trial = params.ingest.limit and status.st_size > 2**26
-        digest = (
-            f"not hashed in a trial; modified {status.st_mtime_ns}" if trial else fingerprint.of_file(path)
-        )
+        digest = f"not hashed in a trial; modified {status.st_mtime_ns}" if trial else fingerprint.of_file(path)
         yield {"name": pseudonym(name) if params.ingest.mask else name, "bytes": status.st_size, "xxh3_128": digest}
 
 
@@ -74,9 +72,7 @@ def _identify(setting: Setting, value: str) -> str:
         raise DuckprepError(f"{setting.name} names {value}, which does not exist.")
     # A stage's outputs are deleted before it runs, and the file with them.
     if any(path.resolve().is_relative_to(output.resolve()) for output in Layout.of(Path()).outputs):
-        raise DuckprepError(
-            f"{setting.name} names {value}, where the pipeline writes. Copy it elsewhere first."
-        )
+        raise DuckprepError(f"{setting.name} names {value}, where the pipeline writes. Copy it elsewhere first.")
     return fingerprint.of_path(path)
 
 

@@ -47,9 +47,7 @@ def _refuse_clashes(folder: Path) -> None:
         if target.exists() and target.read_bytes() != source.read_bytes():
             clashes.append(target)
     if clashes:
-        raise DuckprepError(
-            f"{clashes[0]} exists, and duckprep did not make it. Move it, or name another folder."
-        )
+        raise DuckprepError(f"{clashes[0]} exists, and duckprep did not make it. Move it, or name another folder.")
     if (folder / "params.yaml").exists():
         file.load(folder / "params.yaml")
 

@@ -32,9 +32,7 @@ class Layout:
     def of(cls, project: Path, root: Path | None = None) -> "Layout":
         """The paths that `project` declares, under `root` if another is given."""
         if not is_project(project):
-            raise DuckprepError(
-                f"{project} is not a duckprep project. Name the folder given to `duckprep run -o`."
-            )
+            raise DuckprepError(f"{project} is not a duckprep project. Name the folder given to `duckprep run -o`.")
         names = YAML(typ="safe").load(project / "dvc.yaml")["vars"][0]
         return cls(**{field.name: (root or project) / names[field.name] for field in fields(cls)})
 

@@ -75,9 +75,7 @@ def _set(document: Any, name: str, value: Any) -> None:
             document = document.setdefault(group, {})
         document[last] = value
     except (AttributeError, TypeError):
-        raise DuckprepError(
-            f"params.yaml: {name} cannot be set, since it is not in a group of parameters."
-        ) from None
+        raise DuckprepError(f"params.yaml: {name} cannot be set, since it is not in a group of parameters.") from None
 
 
 def _save(path: Path, text: str) -> None:
@@ -111,9 +109,7 @@ def _reproduce(folder: Path) -> None:
     with subprocess.Popen(command, cwd=folder, env=environment) as dvc, _leaving_interrupts_to_dvc():
         status = dvc.wait()
     if status:
-        raise DuckprepError(
-            f"The pipeline in {folder} did not finish. Run it again to go on from where it stopped."
-        )
+        raise DuckprepError(f"The pipeline in {folder} did not finish. Run it again to go on from where it stopped.")
 
 
 @contextmanager

@@ -37,9 +37,7 @@ class Notice:
 def notices(figures: Figures) -> list[Notice]:
     """The gravest first. `figures` must hold the report's own sums."""
     checks = (_run, _rejects, _assumptions, _times, _unanswered, _splits, _drops, _adversarial, _references)
-    return sorted(
-        (notice for check in checks for notice in check(figures)), key=lambda n: _LEVELS.index(n.level)
-    )
+    return sorted((notice for check in checks for notice in check(figures)), key=lambda n: _LEVELS.index(n.level))
 
 
 def counted(count: int, noun: str) -> str:
@@ -120,9 +118,7 @@ def _assumptions(figures: Figures) -> Iterator[Notice]:
 
 
 def _times(figures: Figures) -> Iterator[Notice]:
-    gaps, missing, backwards = (
-        figures.count(f"merge/gaps/{name}") for name in ("all", "missing", "backwards")
-    )
+    gaps, missing, backwards = (figures.count(f"merge/gaps/{name}") for name in ("all", "missing", "backwards"))
     timed, limit = gaps - missing, figures.parameters["merge.max_gap_ms"]
     if unreadable := figures.count("ingest/times/unreadable"):
         yield Notice(

@@ -56,9 +56,7 @@ def _by_dialogue(paths: list[Path], ids: set[str], columns: list[str] | None = N
     return rows
 
 
-def _around(
-    decision: Row, merges: list[Row], unanswered: list[Row], samples: list[Row]
-) -> Iterator[Conversation]:
+def _around(decision: Row, merges: list[Row], unanswered: list[Row], samples: list[Row]) -> Iterator[Conversation]:
     """The run that holds the decision, if it is short and its sample was kept."""
     decisions = {merge["turn"]: merge for merge in merges}
     start = end = decision["turn"]
@@ -66,11 +64,7 @@ def _around(
         start -= 1
     while end in decisions:
         end += 1
-    left = {
-        turn: text
-        for unit in unanswered
-        for turn, text in zip(unit["turns"], unit["utterances"], strict=True)
-    }
+    left = {turn: text for unit in unanswered for turn, text in zip(unit["turns"], unit["utterances"], strict=True)}
     for sample in samples:
         # A sample is named after the place of its reply.
         if sample["sample_id"] == f"{decision['dialogue_id']}:{end}" and end - start <= _LONGEST_RUN:

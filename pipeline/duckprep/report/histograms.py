@@ -40,8 +40,7 @@ def read_histogram(path: Path, threshold: float, end: float, spell: Callable[[fl
     spans = [f"{spell(low)} to {spell(high)}" for low, high in pairwise(edges)]
     spans.append(f"{spell(edges[-1])} and more")
     bars = [
-        Bar(spell(edge), span, pairs, pairs / ticks[-1])
-        for edge, span, pairs in zip(edges, spans, counts, strict=True)
+        Bar(spell(edge), span, pairs, pairs / ticks[-1]) for edge, span, pairs in zip(edges, spans, counts, strict=True)
     ]
     return Histogram(bars, float(np.interp(threshold, [*edges, end], range(len(edges) + 1))), ticks)
 

@@ -16,9 +16,7 @@ def marked(text: str, other: str | None) -> list[tuple[str, bool]]:
     start = start_to_show(text, other, _SHOWN)
     own, theirs = text[start : start + _SHOWN], other[start : start + _SHOWN]
     pieces = [
-        (visible(own[low:high]), False)
-        if kind == "equal"
-        else (visible(own[low:high]).translate(_SPACES), True)
+        (visible(own[low:high]), False) if kind == "equal" else (visible(own[low:high]).translate(_SPACES), True)
         for kind, low, high, _, _ in SequenceMatcher(None, own, theirs, autojunk=False).get_opcodes()
         if high > low
     ]

@@ -53,9 +53,7 @@ def build_page(figures: Figures, tally: Tally, splits: Path, audit: Path, plots:
         variants=_in_turn(examples("variants", "reply", _VARIANTS_SHOWN))[:_VARIANTS_SHOWN],
         conversations=conversations(tally, splits, audit) if quotes else [],
         gaps=read_histogram(plots / "gap_ms.csv", parameters["merge.max_gap_ms"], 120_000, _duration),
-        similarities=read_histogram(
-            plots / "similarity.csv", parameters["merge.similarity"], 1, "{:g}".format
-        ),
+        similarities=read_histogram(plots / "similarity.csv", parameters["merge.similarity"], 1, "{:g}".format),
         facets={facet: _facet(tally, facet) for facet in FACETS},
         seconds={stage: figures.count(f"{stage}/seconds") for stage in STAGES},
         counted=counted,

@@ -49,6 +49,4 @@ def add_up(figures: Figures, tally: Tally) -> Metrics:
 
 
 def _spelled(name: str, total: int, parts: dict[str, int]) -> str:
-    return f"{total:,} {name}, but " + " + ".join(
-        f"{n:,} {part.replace('_', ' ')}" for part, n in parts.items()
-    )
+    return f"{total:,} {name}, but " + " + ".join(f"{n:,} {part.replace('_', ' ')}" for part, n in parts.items())

@@ -34,8 +34,7 @@ class Sitting:
         if settings.resamples:
             resampler = Resampler(scorer.dialogues, settings.resamples, settings.seed)
         resampled = {
-            name: resampler.bootstrap(scored.measures) if resampler else {}
-            for name, scored in self.systems.items()
+            name: resampler.bootstrap(scored.measures) if resampler else {} for name, scored in self.systems.items()
         }
         return {
             "rows": len(scorer.counted),
@@ -44,9 +43,7 @@ class Sitting:
             "reference_question_share": float(surface.asks(scorer.references.originals).mean()),
             "signature": scorer.signature,
             "notes": notes.on_split(scorer),
-            "systems": {
-                name: self._system(scored, resampled[name], slicer) for name, scored in self.systems.items()
-            },
+            "systems": {name: self._system(scored, resampled[name], slicer) for name, scored in self.systems.items()},
             "comparisons": compare_with_first(self.systems, resampled, resampler, settings),
         }
 
@@ -114,18 +111,14 @@ def evaluate(
     if isinstance(splits, Scorer) and options:
         raise DuckprepError(f"A Scorer has its settings already: give {', '.join(options)} when making it.")
     scorers = (
-        [splits]
-        if isinstance(splits, Scorer)
-        else [Scorer(exam, **options) for exam in load_exams(Path(splits), only)]
+        [splits] if isinstance(splits, Scorer) else [Scorer(exam, **options) for exam in load_exams(Path(splits), only)]
     )
     # Every file is checked before any is scored.
     exams = [scorer.exam for scorer in scorers]
     replies = {name: read_replies(source, exams, column) for name, source in systems.items()}
     return Evaluation(
         {
-            scorer.exam.name: Sitting(
-                scorer, {name: scorer.measure(parts[at]) for name, parts in replies.items()}
-            )
+            scorer.exam.name: Sitting(scorer, {name: scorer.measure(parts[at]) for name, parts in replies.items()})
             for at, scorer in enumerate(scorers)
         }
     )

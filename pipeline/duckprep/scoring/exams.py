@@ -45,16 +45,12 @@ def load_exams(path: Path, splits: Sequence[str] = SIDE_BY_SIDE) -> list[Exam]:
     elif path.is_file() or shard_paths(path):
         exams = [_split(path)]
     else:
-        root = next(
-            (at for at in (path, path / "data/splits") if any((at / s).is_dir() for s in SPLITS)), None
-        )
+        root = next((at for at in (path, path / "data/splits") if any((at / s).is_dir() for s in SPLITS)), None)
         if root is None:
             raise DuckprepError(f"{path}: holds no splits. Name data/splits, or one split in it.")
         exams = [_split(root / name) for name in dict.fromkeys(splits) if shard_paths(root / name)]
     if not any(exam.samples.num_rows for exam in exams):
-        raise DuckprepError(
-            f"{path}: has no rows to score. A corpus of few dialogues can leave a split empty."
-        )
+        raise DuckprepError(f"{path}: has no rows to score. A corpus of few dialogues can leave a split empty.")
     return [exam for exam in exams if exam.samples.num_rows]
 
 
@@ -97,9 +93,7 @@ def _read(path: Path) -> pa.Table:
         present = [name for name in _SCHEMA.names if name in file.schema_arrow.names]
         for needed in ("sample_id", "references"):
             if needed not in present:
-                raise DuckprepError(
-                    f"{path}: has no `{needed}` column, so it is not a split that duckprep wrote."
-                )
+                raise DuckprepError(f"{path}: has no `{needed}` column, so it is not a split that duckprep wrote.")
         try:
             return _complete(file.read(present))
         except (OSError, pa.ArrowException) as error:
@@ -108,9 +102,7 @@ def _read(path: Path) -> pa.Table:
 
 def _complete(table: pa.Table) -> pa.Table:
     columns = [
-        table[field.name].cast(field.type)
-        if field.name in table.schema.names
-        else pa.nulls(len(table), field.type)
+        table[field.name].cast(field.type) if field.name in table.schema.names else pa.nulls(len(table), field.type)
         for field in _SCHEMA
     ]
     return pa.table(columns, schema=_SCHEMA)

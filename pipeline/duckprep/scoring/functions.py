@@ -138,9 +138,7 @@ def bertscore(
 
     replies = _line_up(hypotheses, references, Settings("char", normalize=normalize))
     scorer = BertScorer(replies.references, BertScoreSettings(model, layer, idf, baseline))
-    return _f_score(
-        scorer.measures(replies), "bertscore", f"{scorer.signature}|{replies.references.signature}"
-    )
+    return _f_score(scorer.measures(replies), "bertscore", f"{scorer.signature}|{replies.references.signature}")
 
 
 def _line_up(
@@ -157,7 +155,5 @@ def _bleu(replies: Replies, settings: Settings, sentence: bool) -> BleuScore:
 
 def _f_score(measures: dict[str, Measure], name: str, signature: str) -> FScore:
     stem = name.removesuffix("_f1")
-    precision, recall, f1 = (
-        measures[key].score() or 0.0 for key in (f"{stem}_precision", f"{stem}_recall", name)
-    )
+    precision, recall, f1 = (measures[key].score() or 0.0 for key in (f"{stem}_precision", f"{stem}_recall", name))
     return FScore(precision, recall, f1, signature)

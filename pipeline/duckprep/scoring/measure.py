@@ -51,7 +51,5 @@ def f_score(precision: np.ndarray, recall: np.ndarray, beta: float = 1.0) -> np.
     return ratio((1 + beta**2) * precision * recall, beta**2 * precision + recall)
 
 
-def precision_recall_f1(
-    name: str, precision: np.ndarray, recall: np.ndarray, f1: np.ndarray
-) -> dict[str, Measure]:
+def precision_recall_f1(name: str, precision: np.ndarray, recall: np.ndarray, f1: np.ndarray) -> dict[str, Measure]:
     return {name: mean(f1), f"{name}_precision": mean(precision), f"{name}_recall": mean(recall)}

@@ -46,9 +46,7 @@ class Phrases:
                 # Nearly every phrase is missed once; only a repeat says something.
                 if missed[at] >= min(order, 2):
                     text = self._tokens.spell(self._bounds[rows[example[at]]], firsts[example[at]], order)
-                    listed.append(
-                        {"ngram": text, "order": order, "missed": int(missed[at]), "wanted": int(wanted[at])}
-                    )
+                    listed.append({"ngram": text, "order": order, "missed": int(missed[at]), "wanted": int(wanted[at])})
         return listed
 
     def _marks(self) -> np.ndarray:

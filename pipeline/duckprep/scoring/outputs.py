@@ -43,9 +43,7 @@ def writing(path: Path) -> Iterator[None]:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
-        raise DuckprepError(
-            f"{error.filename or path}: cannot be written ({error.strerror or error})."
-        ) from None
+        raise DuckprepError(f"{error.filename or path}: cannot be written ({error.strerror or error}).") from None
 
 
 def _slice_rows(results: dict[str, Any]) -> Iterator[list[Any]]:

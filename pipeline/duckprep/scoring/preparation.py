@@ -85,9 +85,7 @@ class References(Side):
             self.bounds = np.concatenate([[0], np.cumsum(texts.is_valid(), dtype=np.int64)])[self.bounds]
             texts = texts.drop_null()
         if len(bare := np.flatnonzero(np.diff(self.bounds) == 0)):
-            raise DuckprepError(
-                f"references[{bare[0]}] is empty. Every hypothesis needs at least one reference."
-            )
+            raise DuckprepError(f"references[{bare[0]}] is empty. Every hypothesis needs at least one reference.")
         super().__init__(texts, tokenizer)
 
     def __len__(self) -> int:

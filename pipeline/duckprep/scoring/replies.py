@@ -43,9 +43,7 @@ def name_systems(paths: Sequence[Path]) -> dict[str, Path]:
     return {}
 
 
-def read_replies(
-    source: ReplySource, exams: Sequence[Exam], column: str | None = None
-) -> list[pa.StringArray]:
+def read_replies(source: ReplySource, exams: Sequence[Exam], column: str | None = None) -> list[pa.StringArray]:
     """The replies to each exam, in its order."""
     ids = [sample for exam in exams for sample in exam.samples["sample_id"].to_pylist()]
     if isinstance(source, str | PathLike):
@@ -116,9 +114,7 @@ def _text(path: Path, record: tables.Record, column: str) -> str:
     return str(value)
 
 
-def _by_id(
-    source: str, keyed: list[tuple[str, str, Any]], ids: list[str], exams: Sequence[Exam]
-) -> pa.StringArray:
+def _by_id(source: str, keyed: list[tuple[str, str, Any]], ids: list[str], exams: Sequence[Exam]) -> pa.StringArray:
     wanted, given = set(ids), Counter(key for key, _, _ in keyed)
     places = [(key, f"{key or 'an empty id'} ({place})" if place else key) for key, place, _ in keyed]
     faults = {
@@ -127,12 +123,8 @@ def _by_id(
         "repeated": [place for key, place in places if given[key] > 1],
     }
     if any(faults.values()):
-        listed = "".join(
-            f"\n  {len(found):,} {fault}: {_some(found)}" for fault, found in faults.items() if found
-        )
-        raise DuckprepError(
-            f"{source}: the sample ids do not match {_describe(exams)}.{listed}{_one_split(exams)}"
-        )
+        listed = "".join(f"\n  {len(found):,} {fault}: {_some(found)}" for fault, found in faults.items() if found)
+        raise DuckprepError(f"{source}: the sample ids do not match {_describe(exams)}.{listed}{_one_split(exams)}")
     texts = {key: text for key, _, text in keyed}
     return reply_texts([texts[sample] for sample in ids])
 

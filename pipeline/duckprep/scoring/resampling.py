@@ -25,8 +25,7 @@ class Resampler:
         parts = []
         for size in self._batches():
             draws = [
-                np.bincount(random.integers(self._count, size=self._count), minlength=self._count)
-                for _ in range(size)
+                np.bincount(random.integers(self._count, size=self._count), minlength=self._count) for _ in range(size)
             ]
             parts.append(np.array(draws, np.float64) @ totals)
         scores = _scores(measures, np.concatenate(parts))
@@ -40,10 +39,7 @@ class Resampler:
         random = np.random.default_rng([self._seed, 1])
         ours, theirs = self._totals(system), self._totals(baseline)
         change = theirs - ours
-        swapped = [
-            random.integers(2, size=(size, self._count)).astype(np.float64) @ change
-            for size in self._batches()
-        ]
+        swapped = [random.integers(2, size=(size, self._count)).astype(np.float64) @ change for size in self._batches()]
         # The first row swaps nothing: it is the gap that was observed, and counts as one of the trials.
         moved = np.concatenate([np.zeros_like(change[:1]), *swapped])
         left, right = _scores(system, ours.sum(axis=0) + moved), _scores(baseline, theirs.sum(axis=0) - moved)
@@ -52,9 +48,7 @@ class Resampler:
 
     def _totals(self, measures: dict[str, Measure]) -> np.ndarray:
         """By dialogue: each metric's statistics, then how many rows it applies to."""
-        columns = (
-            column for measure in measures.values() for column in (*measure.statistics.T, measure.applies)
-        )
+        columns = (column for measure in measures.values() for column in (*measure.statistics.T, measure.applies))
         return np.column_stack([np.bincount(self._dialogues, column, self._count) for column in columns])
 
     def _batches(self) -> Iterator[int]:

@@ -81,9 +81,7 @@ class Scorer:
         """From one split's folder, with the corpus's segmenter, or from a plain file of references."""
         exams = load_exams(Path(path))
         if len(exams) > 1:
-            raise DuckprepError(
-                f"{path}: holds several splits. Name one, such as {Path(path, exams[0].name)}."
-            )
+            raise DuckprepError(f"{path}: holds several splits. Name one, such as {Path(path, exams[0].name)}.")
         return cls(exams[0], **options)
 
     @property
@@ -116,9 +114,7 @@ class Scorer:
 
     def row_table(self, scored: Scored) -> pa.Table:
         scores = {name: pa.array(values, from_pandas=True) for name, values in scored.by_row.items()}
-        return pa.table(
-            {"sample_id": self.exam.samples["sample_id"], "hypothesis": scored.replies.texts, **scores}
-        )
+        return pa.table({"sample_id": self.exam.samples["sample_id"], "hypothesis": scored.replies.texts, **scores})
 
     def measure(self, source: ReplySource) -> Scored:
         settings, replies = self.settings, self._line_up(source)

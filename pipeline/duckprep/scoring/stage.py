@@ -37,8 +37,7 @@ def _metrics(split: dict[str, Any]) -> dict[str, Any]:
     from duckprep.scoring.labels import shown
 
     systems = {
-        name: {metric: own["scores"][metric] for metric in shown(split)}
-        for name, own in split["systems"].items()
+        name: {metric: own["scores"][metric] for metric in shown(split)} for name, own in split["systems"].items()
     }
     for found in split["comparisons"]:
         if gain := found["metrics"].get("bleu"):

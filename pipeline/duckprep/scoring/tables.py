@@ -50,8 +50,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
     """With the BOM that Excel needs, and an apostrophe before any text that it would run as a formula."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(
-            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-            for row in rows
+            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows
         )
 
 

@@ -11,9 +11,7 @@ from duckprep.text.visible import visible
 
 
 def describe(results: dict[str, Any], slices: bool = False) -> str:
-    return printable(
-        line for name, split in results["splits"].items() for line in _split(name, split, slices)
-    )
+    return printable(line for name, split in results["splits"].items() for line in _split(name, split, slices))
 
 
 def printable(lines: Iterator[str]) -> str:
@@ -26,9 +24,7 @@ def table(rows: Sequence[Sequence[str]], align: str) -> Iterator[str]:
     marks = align.ljust(len(widths), align[-1])
     for row in rows:
         gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
-        yield "  ".join(
-            c + gap if mark == "<" else gap + c for c, gap, mark in zip(row, gaps, marks, strict=False)
-        )
+        yield "  ".join(c + gap if mark == "<" else gap + c for c, gap, mark in zip(row, gaps, marks, strict=False))
 
 
 def _width(text: str) -> int:
@@ -57,9 +53,7 @@ def _split(name: str, split: dict[str, Any], slices: bool) -> Iterator[str]:
         yield from _slices(system, own)
     yield ""
     yield from (f"Note: {note}" for note in split["notes"])
-    yield from (
-        f"Note on {system}: {note}" for system, own in split["systems"].items() for note in own["notes"]
-    )
+    yield from (f"Note on {system}: {note}" for system, own in split["systems"].items() for note in own["notes"])
     yield f"Signature: {split['signature']}"
     yield ""
 
@@ -69,11 +63,7 @@ def _scores(split: dict[str, Any]) -> Iterator[str]:
     rows = [
         [
             "",
-            *(
-                cell
-                for name, own in systems.items()
-                for cell in (name, "95% interval" * bool(own["intervals"]))
-            ),
+            *(cell for name, own in systems.items() for cell in (name, "95% interval" * bool(own["intervals"]))),
         ]
     ]
     for metric in shown(split):
@@ -82,10 +72,7 @@ def _scores(split: dict[str, Any]) -> Iterator[str]:
             rows[-1] += [figure(own["scores"][metric], metric), span(own["intervals"].get(metric), metric)]
     if len(systems) == 1:
         (own,) = systems.values()
-        rows = [
-            [*row, sides(own["scores"], metric)]
-            for row, metric in zip(rows, ["", *shown(split)], strict=True)
-        ]
+        rows = [[*row, sides(own["scores"], metric)] for row, metric in zip(rows, ["", *shown(split)], strict=True)]
     return table(rows, "<" + "><" * len(systems))
 
 
@@ -98,9 +85,7 @@ def _comparison(found: dict[str, Any]) -> Iterator[str]:
     for metric in LABELS:
         if gain := found["metrics"].get(metric):
             p = "" if gain["p_value"] is None else f"{gain['p_value']:.3f}{' *' * is_significant(gain)}"
-            rows.append(
-                [LABELS[metric].title, figure(gain["gain"], metric, True), span(gain["interval"], metric), p]
-            )
+            rows.append([LABELS[metric].title, figure(gain["gain"], metric, True), span(gain["interval"], metric), p])
     yield from table(rows, "<><")
 
 
@@ -113,7 +98,5 @@ def _slices(system: str, own: dict[str, Any]) -> Iterator[str]:
             words = [visible(missed["ngram"], 20) for missed in part["missed"] if missed["order"] == 1]
             size = "" if part["rows"] is None else f"{part['rows']:,}"
             scores = (figure(part[metric], metric) for metric in metrics)
-            rows.append(
-                [dimension * (at == 0), visible(part["value"], 30), size, *scores, " ".join(words[:5])]
-            )
+            rows.append([dimension * (at == 0), visible(part["value"], 30), size, *scores, " ".join(words[:5])])
     return table(rows, "<<>" + ">" * len(metrics) + "<")

@@ -92,9 +92,7 @@ class Grams:
 
 
 @Kernel
-def _fill(
-    keys: np.ndarray, entries: np.ndarray, singles: np.ndarray, slots: np.ndarray, used: np.ndarray
-) -> None:
+def _fill(keys: np.ndarray, entries: np.ndarray, singles: np.ndarray, slots: np.ndarray, used: np.ndarray) -> None:
     size = len(slots)
     for index, key in enumerate(keys):
         if key < len(singles):

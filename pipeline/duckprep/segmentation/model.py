@@ -63,9 +63,7 @@ class Model:
         renumbered = np.where(used.any(axis=1), FIXED_ROWS + np.argsort(order)[same], 0)
         entries = pack(renumbered, costs, groups)
         weights = np.concatenate([self.weights[:FIXED_ROWS], self.weights[rows[firsts[order]]]])
-        return replace(
-            self, grams=Grams(self.grams.keys[entries != 0], entries[entries != 0]), weights=weights
-        )
+        return replace(self, grams=Grams(self.grams.keys[entries != 0], entries[entries != 0]), weights=weights)
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {

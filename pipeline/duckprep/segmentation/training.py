@@ -102,9 +102,7 @@ class Design:
         by_trait = np.zeros((len(numbers), SLOTS, len(TAGS)))
         for place, (attribute, weights) in zip(places, learnt.items(), strict=True):
             by_trait[place, int(attribute[0])] = weights
-        transitions = np.array(
-            [[crf.transition_features_.get((one, two), 0) for two in TAGS] for one in TAGS]
-        )
+        transitions = np.array([[crf.transition_features_.get((one, two), 0) for two in TAGS] for one in TAGS])
         if anchored:
             by_trait /= max(trust, 1)
             mixture, transitions = np.eye(*mixture.shape), self.model.transitions / SCALE

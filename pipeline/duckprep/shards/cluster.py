@@ -52,9 +52,7 @@ class RayEngine(Engine):
             ray.exceptions.OutOfMemoryError,
             ray.exceptions.NodeDiedError,
         ):
-            raise DuckprepError(
-                "A Ray worker died four times on one shard, most often for lack of memory."
-            ) from None
+            raise DuckprepError("A Ray worker died four times on one shard, most often for lack of memory.") from None
 
     def _connect(self) -> Any:
         if self._ray is None:
@@ -68,9 +66,7 @@ class RayEngine(Engine):
             try:
                 import ray.data
             except ImportError:
-                raise DuckprepError(
-                    "engine is ray, but Ray is missing. Install duckprep's `ray` extra."
-                ) from None
+                raise DuckprepError("engine is ray, but Ray is missing. Install duckprep's `ray` extra.") from None
             try:
                 with ExitStack() as stack:
                     variables = stack.enter_context(without_cloud_probe()) if address == "local" else {}

@@ -62,12 +62,8 @@ class Engine(ABC):
                 counts.update(part)
         return counts
 
-    def _with_progress(
-        self, call: Callable[[Task], Result], tasks: list[Task], label: str
-    ) -> Iterator[Result]:
-        yield from tqdm(
-            self._execute(call, tasks), label, len(tasks), leave=False, disable=None, unit="shard"
-        )
+    def _with_progress(self, call: Callable[[Task], Result], tasks: list[Task], label: str) -> Iterator[Result]:
+        yield from tqdm(self._execute(call, tasks), label, len(tasks), leave=False, disable=None, unit="shard")
 
 
 def _call(work: Callable[..., Result], task: Task) -> Result:

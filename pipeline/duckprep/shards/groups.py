@@ -36,9 +36,7 @@ def row_groups(paths: Iterable[Path], columns: Sequence[str] | None = None) -> I
         yield from (RowGroup(path, index, size, columns) for index, size in enumerate(sizes) if size)
 
 
-def rows_with(
-    path: Path, key: str, values: Collection[Any], columns: Sequence[str] | None = None
-) -> Iterator[Row]:
+def rows_with(path: Path, key: str, values: Collection[Any], columns: Sequence[str] | None = None) -> Iterator[Row]:
     """The rows whose `key` is one of a few `values`."""
     with _opened(path) as file:
         wanted = pa.array(list(values), file.schema_arrow.field(key).type)

@@ -24,9 +24,7 @@ class LocalEngine(Engine):
             return
         if self._pool is None:
             # Forking a process that runs Arrow's threads can deadlock.
-            self._pool = ProcessPoolExecutor(
-                self._workers, multiprocessing.get_context("spawn"), _start_worker
-            )
+            self._pool = ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _start_worker)
         share = max(1, threads() // min(self._workers, len(tasks)))
         try:
             # Not `Executor.map`: when it cancels tasks of a pool that is then killed, the pool's thread crashes.

@@ -119,9 +119,7 @@ class Bert:
 def is_default(model: hub.Model) -> bool:
     """By its weights, so that a copy in a folder of the user's counts."""
     weights = model.folder / "model.safetensors"
-    return model.identity == hub.identity(BERT) or (
-        weights.is_file() and fingerprint.of_file(weights) == _WEIGHTS
-    )
+    return model.identity == hub.identity(BERT) or (weights.is_file() and fingerprint.of_file(weights) == _WEIGHTS)
 
 
 @njit(cache=True, nogil=True)

@@ -67,9 +67,7 @@ def _rivals(positions: np.ndarray, odds: np.ndarray, window: np.ndarray) -> np.n
     found = np.full((len(odds), 3), -12.0)
     for row in range(len(odds)):
         found[row, 0] = odds[row] - 8
-        for other in range(
-            np.searchsorted(window, window[row]), np.searchsorted(window, window[row], "right")
-        ):
+        for other in range(np.searchsorted(window, window[row]), np.searchsorted(window, window[row], "right")):
             if other != row:
                 kind = min(abs(positions[other] - positions[row]), 2)
                 found[row, kind] = max(found[row, kind], odds[other])

@@ -46,9 +46,7 @@ class Proofreader:
     whether or not its answer was cached.
     """
 
-    def __init__(
-        self, model: str = BERT, lexicon: Iterable[str] = (), statistics_folder: Path | None = None
-    ) -> None:
+    def __init__(self, model: str = BERT, lexicon: Iterable[str] = (), statistics_folder: Path | None = None) -> None:
         self._model, self._protection, self._statistics = model, Protection(lexicon), statistics_folder
         self.passed = 0
 
@@ -71,9 +69,7 @@ class Proofreader:
         corrected = {}
         if distinct := passed.unique().to_pylist():
             namespace = f"spelling {hub.identity(self._model)} {fingerprint.of_code('duckprep.spelling')}"
-            edits = [
-                np.frombuffer(value, EDIT) for value in remember(namespace, distinct, self._encoded_edits)
-            ]
+            edits = [np.frombuffer(value, EDIT) for value in remember(namespace, distinct, self._encoded_edits)]
             corrected = _corrected(distinct, edits, self._protection, [bar] * len(distinct))
         before, after = (pa.array(list(side), pa.string()) for side in (corrected, corrected.values()))
         return after.take(pc.index_in(texts, before))
@@ -82,9 +78,7 @@ class Proofreader:
         return [edits.tobytes() for edits in _corrector(self._model).edits(texts)]
 
 
-def _corrected(
-    texts: list[str], edits: list[np.ndarray], protection: Protection, bars: list[float]
-) -> dict[str, str]:
+def _corrected(texts: list[str], edits: list[np.ndarray], protection: Protection, bars: list[float]) -> dict[str, str]:
     """The texts that change, each with what it becomes."""
     corrected = {}
     for text, found, bar in zip(texts, edits, bars, strict=True):

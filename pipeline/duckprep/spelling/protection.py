@@ -14,9 +14,7 @@ from duckprep.text.files import read_entries
 class Protection:
     def __init__(self, lexicon: Iterable[str]) -> None:
         if isinstance(lexicon, str):
-            raise DuckprepError(
-                "Expected a list of words as the lexicon but got a single text. Write [word]."
-            )
+            raise DuckprepError("Expected a list of words as the lexicon but got a single text. Write [word].")
         self._words = frozenset(lexicon)
         self._lengths = sorted({len(word) for word in self._words})
 

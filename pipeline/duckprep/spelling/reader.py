@@ -42,9 +42,7 @@ class Reader(torch.nn.Module):
         torch.nn.init.zeros_(self.keeper[2].bias)
         # The model's own head then stops short of its output layer, whatever the architecture.
         head = next(module for module in self.model.modules() if decoder in module.children())
-        setattr(
-            head, next(name for name, child in head.named_children() if child is decoder), torch.nn.Identity()
-        )
+        setattr(head, next(name for name, child in head.named_children() if child is decoder), torch.nn.Identity())
 
     def forward(self, input_ids: Any, attention_mask: Any = None) -> tuple[Any, Any]:
         hidden = self.model(input_ids=input_ids, attention_mask=attention_mask).logits
@@ -68,10 +66,7 @@ class Reader(torch.nn.Module):
 
     def with_adapter(self, path: Path) -> "Reader":
         arrays = read_arrays(path, FORMAT)
-        adapter = {
-            name: torch.tensor(array * arrays.get(f"{name}.scale", 1)).float()
-            for name, array in arrays.items()
-        }
+        adapter = {name: torch.tensor(array * arrays.get(f"{name}.scale", 1)).float() for name, array in arrays.items()}
         with torch.no_grad():
             for name, weight in self.adapted_weights(adapter).items():
                 self.get_parameter(name).copy_(weight)

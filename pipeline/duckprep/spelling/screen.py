@@ -29,9 +29,7 @@ _MOST_SHARDS = 32
 _MOST_SHARD_CHARACTERS = 2_000_000
 
 
-def corpus_statistics(
-    engine: Engine, texts_of: Callable[..., Any], tasks: Iterable[Task], folder: Path
-) -> None:
+def corpus_statistics(engine: Engine, texts_of: Callable[..., Any], tasks: Iterable[Task], folder: Path) -> None:
     """Writes what the screen knows of this corpus. `texts_of(*task)` gives a shard's texts."""
     tasks = list(tasks)
     spread = tasks[:: max(1, -(-len(tasks) // _MOST_SHARDS))]
@@ -53,9 +51,7 @@ class Screen:
 
     def passes(self, texts: pa.StringArray, threshold: float = THRESHOLD) -> np.ndarray:
         codes, offsets = codepoints(texts)
-        return _passes(
-            shipped_table(), self._corpus, confusions(), symbols(codes), offsets, np.exp(threshold)
-        )
+        return _passes(shipped_table(), self._corpus, confusions(), symbols(codes), offsets, np.exp(threshold))
 
 
 @njit(cache=True, nogil=True)

@@ -19,16 +19,12 @@ class Vocabulary:
             tokens = WordPiece.read_file(str(folder / "vocab.txt"))
         else:
             tokens = Tokenizer.from_file(str(folder / "tokenizer.json")).get_vocab()
-        self.start, self.end, self.mask, self.unknown = (
-            tokens[name] for name in ("[CLS]", "[SEP]", "[MASK]", "[UNK]")
-        )
+        self.start, self.end, self.mask, self.unknown = (tokens[name] for name in ("[CLS]", "[SEP]", "[MASK]", "[UNK]"))
         self._ids = np.full(_LAST + 1, self.unknown, np.int64)
         for token, number in tokens.items():
             if len(token) == 1 and ord(token) < _LAST:
                 self._ids[ord(token)] = number
-        for character, stand_in in (
-            _STAND_INS | {chr(code): chr(code).lower() for code in range(65, 91)}
-        ).items():
+        for character, stand_in in (_STAND_INS | {chr(code): chr(code).lower() for code in range(65, 91)}).items():
             if self._ids[ord(character)] == self.unknown:
                 self._ids[ord(character)] = self._ids[ord(stand_in)]
         self.character_ids = self.ids(confusions().characters)

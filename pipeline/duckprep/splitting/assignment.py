@@ -17,9 +17,7 @@ COPY = "exact copy of another dialogue"
 TWIN = "near-duplicate of a dialogue in another split"
 LEAK = "the same messages are in train"
 
-VERDICTS = pa.schema(
-    {"dialogue_id": pa.string(), "split": pa.int8(), "reason": pa.string(), "twin_id": pa.string()}
-)
+VERDICTS = pa.schema({"dialogue_id": pa.string(), "split": pa.int8(), "reason": pa.string(), "twin_id": pa.string()})
 
 
 def _reasons(size: int, repeats: dict[str, pa.Table]) -> tuple[pa.Array, pa.Array]:
@@ -57,9 +55,7 @@ def judge_dialogues(
     return Outcome({"verdicts": verdicts, "keys": keys.filter(own["reason"].is_null())}, counts)
 
 
-def assign(
-    samples: pa.Table, findings: pa.Table, verdicts: pa.Table, leaked: pa.Table, sources: pa.Table
-) -> Outcome:
+def assign(samples: pa.Table, findings: pa.Table, verdicts: pa.Table, leaked: pa.Table, sources: pa.Table) -> Outcome:
     own = _of_samples(verdicts, samples)
     reason, twin_id = _reasons(len(samples), {LEAK: leaked})
     columns = {
@@ -73,16 +69,11 @@ def assign(
     assigned, dropped = table.filter(table["reason"].is_null()), table.filter(table["reason"].is_valid())
     counts = {
         "samples": len(samples),
-        **{
-            f"kept/{split}": pc.sum(pc.equal(assigned["split"], split), min_count=0).as_py()
-            for split in SPLITS
-        },
+        **{f"kept/{split}": pc.sum(pc.equal(assigned["split"], split), min_count=0).as_py() for split in SPLITS},
         **Counter(f"dropped_samples/{reason}" for reason in dropped["reason"].to_pylist()),
     }
     rows = [dropped.select(DROPPED.names), _without_samples(verdicts, sources, samples)]
-    return Outcome(
-        {"assigned": assigned, "dropped": pa.concat_tables(rows, promote_options="default")}, counts
-    )
+    return Outcome({"assigned": assigned, "dropped": pa.concat_tables(rows, promote_options="default")}, counts)
 
 
 def _without_samples(verdicts: pa.Table, sources: pa.Table, samples: pa.Table) -> pa.Table:

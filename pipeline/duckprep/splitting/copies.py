@@ -14,9 +14,7 @@ from duckprep.text.lists import flat, nest, owners
 # A message that this many dialogues hold says nothing about which of them are twins.
 STOCK_DIALOGUES = 8
 
-ROUTED = pa.schema(
-    {"dialogue_id": pa.string(), "split": pa.int8(), "letters": STRINGS, "keys": pa.list_(pa.uint64())}
-)
+ROUTED = pa.schema({"dialogue_id": pa.string(), "split": pa.int8(), "letters": STRINGS, "keys": pa.list_(pa.uint64())})
 CONTENTS = pa.schema({"key": pa.uint64(), "rank": pa.int8(), "place": pa.int64(), "dialogue_id": pa.string()})
 MESSAGE_COUNTS = pa.schema({"key": pa.uint64(), "dialogues": pa.int32()})
 STOCK = pa.schema({"key": pa.uint64()})
@@ -62,15 +60,11 @@ def find_copies_and_stock(contents: pa.Table, message_counts: pa.Table) -> Outco
     """Of equal dialogues the first stays, a perturbed one before a plain one. A labelled one always stays."""
     ordered = contents.sort_by([("key", "ascending"), ("rank", "ascending"), ("place", "ascending")])
     _, firsts, group = np.unique(ordered["key"].to_numpy(), return_index=True, return_inverse=True)
-    copies = np.flatnonzero(
-        (firsts[group] != np.arange(len(group))) & (ordered["rank"].to_numpy() != _LABELLED)
-    )
+    copies = np.flatnonzero((firsts[group] != np.arange(len(group))) & (ordered["rank"].to_numpy() != _LABELLED))
     totals = message_counts.group_by("key", use_threads=False).aggregate([("dialogues", "sum")])
     return Outcome(
         {
-            "copies": repeats(
-                ordered["place"].to_numpy()[copies], ordered["dialogue_id"].take(firsts[group[copies]])
-            ),
+            "copies": repeats(ordered["place"].to_numpy()[copies], ordered["dialogue_id"].take(firsts[group[copies]])),
             "stock": totals.filter(totals["dialogues_sum"].to_numpy() >= STOCK_DIALOGUES),
         }
     )

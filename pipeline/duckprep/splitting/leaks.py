@@ -37,9 +37,7 @@ def _seen_in_train(keys: pa.Table, *splits: int) -> pa.Table:
     split = keys["split"].to_numpy()
     train, others = keys.filter(split == TRAIN), keys.filter(np.isin(split, splits))
     twin = pc.index_in(others["key"], train["key"].combine_chunks())
-    return repeats(
-        others["place"].filter(twin.is_valid()).to_numpy(), train["dialogue_id"].take(twin.drop_null())
-    )
+    return repeats(others["place"].filter(twin.is_valid()).to_numpy(), train["dialogue_id"].take(twin.drop_null()))
 
 
 def find_leaks(keys: pa.Table) -> Outcome:

@@ -23,9 +23,7 @@ def describe(samples: pa.Table, findings: pa.Table, held_out: np.ndarray) -> dic
         in_reply = [turns[turn] for turn in sample["reply_turns"] if turn in turns]
         if own := [*filter(None, in_query), *in_reply]:
             if held_out[row]:
-                columns["adversarial_kind"][row] = min(own, key=lambda finding: not finding["labelled"])[
-                    "kind"
-                ]
+                columns["adversarial_kind"][row] = min(own, key=lambda finding: not finding["labelled"])["kind"]
             columns["dialect"][row] = next(filter(None, (finding["dialect"] for finding in own)), None)
             columns["query_standard"][row] = "\n".join(
                 (finding and finding["standard"]) or text

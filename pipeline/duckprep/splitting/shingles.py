@@ -44,9 +44,7 @@ def jaccard(one: np.ndarray, other: np.ndarray) -> float:
     return (len(np.unique(one)) + len(np.unique(other)) - union) / union if union else 1.0
 
 
-def are_twins(
-    one: np.ndarray, other: np.ndarray, stock: tuple[np.ndarray, np.ndarray], threshold: float
-) -> bool:
+def are_twins(one: np.ndarray, other: np.ndarray, stock: tuple[np.ndarray, np.ndarray], threshold: float) -> bool:
     """`stock` marks the shingles of each that come from stock messages.
 
     Twins are alike as wholes, and still half as alike without the stock that both hold.

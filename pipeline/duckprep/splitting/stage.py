@@ -91,9 +91,7 @@ def _route_and_find_copies(
     stock: File,
 ) -> Counter[str]:
     labels = zip(shards(dialogues, routing.COLUMNS), findings, strict=True)
-    ranks = np.concatenate(
-        [*engine.map(partial(routing.detected_ranks, params=params), labels, "split: labels")]
-    )
+    ranks = np.concatenate([*engine.map(partial(routing.detected_ranks, params=params), labels, "split: labels")])
     refused_from = routing.first_refused(ranks, exchanges.dialogue_count, params)
 
     contents = exchanges.by_key("contents", copies.CONTENTS)
@@ -129,16 +127,12 @@ def _find_possible_twins(
 
 def _check_leakage(engine: Engine, exchanges: _Exchanges, assigned: Path) -> Counter[str]:
     """Reads what was written, and trusts none of the steps before."""
-    messages, dialogues = (
-        exchanges.by_key(f"final-{name}", leaks.KEYS) for name in ("messages", "dialogues")
-    )
+    messages, dialogues = (exchanges.by_key(f"final-{name}", leaks.KEYS) for name in ("messages", "dialogues"))
     written = enumerate(shards(assigned, ["dialogue_id", "messages", "split"]))
     engine.run(leaks.final_keys, written, {"messages": messages, "dialogues": dialogues}, "split: check")
     counts = engine.run(
         leaks.count_leaks, zip(messages.buckets(), dialogues.buckets(), strict=True), {}, "split: check"
     )
     if counts["leakage/dialogues_in_two_splits"] or counts["leakage/validation_or_test_samples_in_train"]:
-        raise DuckprepError(
-            f"The splits leak ({dict(counts)}). This is a fault in duckprep; please report it."
-        )
+        raise DuckprepError(f"The splits leak ({dict(counts)}). This is a fault in duckprep; please report it.")
     return counts

@@ -20,9 +20,7 @@ _SKETCH_SLACK = 0.3
 
 BAND_KEYS = pa.schema({"key": pa.uint64(), "place": pa.int64(), "sketch": pa.uint64(), "split": pa.int8()})
 PAIRS = pa.schema({"place": pa.int64(), "other": pa.int64(), "agreement": pa.int8()})
-OTHERS = pa.schema(
-    {"place": pa.int64(), "dialogue_id": pa.string(), "letters": STRINGS, "keys": pa.list_(pa.uint64())}
-)
+OTHERS = pa.schema({"place": pa.int64(), "dialogue_id": pa.string(), "letters": STRINGS, "keys": pa.list_(pa.uint64())})
 
 
 class _Shingled:
@@ -30,9 +28,7 @@ class _Shingled:
         messages, by_dialogue = flat(dialogues["letters"])
         self.values, by_message = shingles(messages)
         self.offsets = by_message[by_dialogue]
-        is_stock = np.isin(flat(dialogues["keys"])[0].to_numpy(), stock["key"].to_numpy()) | is_courtesy(
-            messages
-        )
+        is_stock = np.isin(flat(dialogues["keys"])[0].to_numpy(), stock["key"].to_numpy()) | is_courtesy(messages)
         self.stock = np.repeat(is_stock, np.diff(by_message))
 
     def row(self, row: int) -> tuple[np.ndarray, np.ndarray]:
@@ -92,9 +88,7 @@ def _is_repeated(keys: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _closest(
-    keys: np.ndarray, splits: np.ndarray, sketches: np.ndarray, least: float
-) -> tuple[np.ndarray, np.ndarray]:
+def _closest(keys: np.ndarray, splits: np.ndarray, sketches: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
     best = np.full(len(keys), -1, np.int64)
     agreement = np.zeros(len(keys), np.int8)
     start = 0

@@ -83,9 +83,7 @@ def mask(text: str) -> tuple[str, list[str]]:
 def pseudonym(name: str) -> str:
     """For ids and file names: masked, with a hash that keeps distinct ones distinct."""
     # Each part alone, or the folder and the suffix would pass for parts of an address.
-    masked = "".join(
-        mask(part)[0] for part in re.split(r"(/|(?:\.(?:jsonl?|[ct]sv|txt|gz|zst|zip|parquet))+$)", name)
-    )
+    masked = "".join(mask(part)[0] for part in re.split(r"(/|(?:\.(?:jsonl?|[ct]sv|txt|gz|zst|zip|parquet))+$)", name))
     return name if masked == name else f"{masked}~{digest(name)}"
 
 
@@ -125,9 +123,7 @@ def _number(text: str, groups: list[re.Match[str]]) -> tuple[int, int, str] | No
         if len(groups[-1][0]) == 1:
             return None
         digits, end = digits[:-1], end - 1
-    if len(digits) < 10 or (
-        len(digits) < 15 and not _MAYBE_PHONE.match(digits) and text[start - 1 : start] != "+"
-    ):
+    if len(digits) < 10 or (len(digits) < 15 and not _MAYBE_PHONE.match(digits) and text[start - 1 : start] != "+"):
         return None
     before = text[max(0, start - _CUE_REACH) : start]
     if _KEEP_AFTER.search(before) or _is_in_a_hash(text, start, end):
@@ -143,13 +139,7 @@ def _number(text: str, groups: list[re.Match[str]]) -> tuple[int, int, str] | No
         len(sizes) > 1 and min(sizes[:-1]) < 3 and cue not in ("id", "card") and not _is_id(digits, None)
     ):
         return None
-    return (
-        (start, end, "id")
-        if _is_id(digits, cue)
-        else (start, end, "card")
-        if _is_card(digits, sizes, cue)
-        else None
-    )
+    return (start, end, "id") if _is_id(digits, cue) else (start, end, "card") if _is_card(digits, sizes, cue) else None
 
 
 def _is_in_a_hash(text: str, start: int, end: int) -> bool:
@@ -170,11 +160,7 @@ def _is_phone(digits: str, sizes: tuple[int, ...], typed: str, before: str, cue:
     sizes = sizes[1:] if sizes[0] == prefix else (sizes[0] - prefix, *sizes[1:])
     is_regular = len(set(re.findall(r"\D+", typed))) <= 1 + bool(prefix) and "." not in typed
     is_decimal = typed.count(".") == 1
-    return (
-        cue == "phone"
-        or (sizes in _USUAL_GROUPS and not is_decimal)
-        or (sizes in _OTHER_GROUPS and is_regular)
-    )
+    return cue == "phone" or (sizes in _USUAL_GROUPS and not is_decimal) or (sizes in _OTHER_GROUPS and is_regular)
 
 
 def _is_id(digits: str, cue: str | None) -> bool:

@@ -5,9 +5,7 @@ import re
 from duckprep.ingest.cleaning.commonness import common, common_share, gbk_signs
 
 # Windows-1252 has letters where Latin-1 has control characters; both readings are met.
-_FROM_1252 = {
-    ord(letter): byte for byte in range(0x80, 0xA0) if (letter := bytes([byte]).decode("cp1252", "ignore"))
-}
+_FROM_1252 = {ord(letter): byte for byte in range(0x80, 0xA0) if (letter := bytes([byte]).decode("cp1252", "ignore"))}
 LATIN = "".join(map(chr, (*range(0x80, 0x100), *_FROM_1252)))
 _NEXT = "\x80-\xbf" + "".join(map(chr, _FROM_1252))
 # A no-break space is often turned into a plain one on the way.
@@ -33,12 +31,7 @@ class Garbled(Exception):
 def restore(text: str, among_mojibake: bool = False) -> str:
     """`among_mojibake`: the messages around it were, so less evidence will do. Raises Garbled."""
     for _ in range(_MAX_LAYERS):
-        restored = (
-            _from_latin(text, among_mojibake)
-            or _from_gbk(text)
-            or _from_other_chinese(text)
-            or _unescaped(text)
-        )
+        restored = _from_latin(text, among_mojibake) or _from_gbk(text) or _from_other_chinese(text) or _unescaped(text)
         if not restored or restored == text:
             break
         text = restored
@@ -72,11 +65,7 @@ def _from_latin(text: str, sure: bool) -> str | None:
         return whole
     for codec in ("mac_roman", "cp437"):
         other = text.encode(codec, "replace")
-        if (
-            other.count(b"?") == text.count("?")
-            and (found := _strictly(other, "utf-8"))
-            and _is_chinese(found, 2)
-        ):
+        if other.count(b"?") == text.count("?") and (found := _strictly(other, "utf-8")) and _is_chinese(found, 2):
             return found
     restored = _GBK_RUN.sub(_gbk_run, _UTF8_RUN.sub(_utf8_run, text))
     broken = len(_BROKEN_UTF8.findall(restored))
@@ -109,9 +98,7 @@ def _is_more_than_chance(reading: str, data: bytes, sure: bool) -> bool:
         return True
     if len({byte for byte in data if byte > 0x7F}) < 2 or (re.search(rb"[\x82-\x97]", data) and distinct < 6):
         return False
-    if not re.search(rb"[0-9A-Za-z]", data) or (
-        share == 1 and reading.endswith(tuple("。？！")) and data[-1] > 0x7F
-    ):
+    if not re.search(rb"[0-9A-Za-z]", data) or (share == 1 and reading.endswith(tuple("。？！")) and data[-1] > 0x7F):
         return True
     return any(len(set(run)) > 1 for run in runs) and (sum(map(len, runs)) > 2 or share == 1)
 
@@ -135,10 +122,7 @@ def _follows_a_letter(run: re.Match[str]) -> bool:
 def _gbk_run(run: re.Match[str]) -> str:
     data = run[0].encode("latin-1")
     found = data.decode("gb18030", "replace")
-    if (
-        len(set(data)) < 4
-        or max(common_share(found), common_share(data[1:].decode("gb18030", "replace"))) < 0.7
-    ):
+    if len(set(data)) < 4 or max(common_share(found), common_share(data[1:].decode("gb18030", "replace"))) < 0.7:
         return run[0]
     if "\ufffd" in found or common_share(found) < 0.7:
         raise Garbled
@@ -203,7 +187,5 @@ def _unescaped(text: str) -> str | None:
     """Chinese that went through JSON's escapes twice."""
     if not text.isascii() or "\\u" not in text:
         return None
-    found = _ESCAPES.sub(
-        lambda run: bytes.fromhex(run[0].replace("\\u", "")).decode("utf-16-be", "ignore"), text
-    )
+    found = _ESCAPES.sub(lambda run: bytes.fromhex(run[0].replace("\\u", "")).decode("utf-16-be", "ignore"), text)
     return found if _is_chinese(found, 2) else None

@@ -159,17 +159,13 @@ class _Work:
         beside = latin & np.isin(self._dialogues, self._dialogues[[row for row in done if latin[row]]])
         beside[done] = False
         self._edit("mojibake", beside, lambda row, text: restored(row, text, sure=True))
-        self._edit(
-            "replacement_character", self._count(_table("\ufffd")) > 0, lambda _, text: text.rstrip("\ufffd")
-        )
+        self._edit("replacement_character", self._count(_table("\ufffd")) > 0, lambda _, text: text.rstrip("\ufffd"))
 
     def simplify(self) -> None:
         script = converter()
         chosen = self._count(script.candidates) > 0
         rows = np.flatnonzero(chosen)
-        is_traditional = np.array(
-            [script.is_traditional(text) for text in self.texts.take(rows).to_pylist()], np.bool_
-        )
+        is_traditional = np.array([script.is_traditional(text) for text in self.texts.take(rows).to_pylist()], np.bool_)
         among = np.isin(self._dialogues, self._dialogues[rows[is_traditional]])
         self._edit("simplified", chosen, lambda row, text: script.convert(text, among[row]))
 

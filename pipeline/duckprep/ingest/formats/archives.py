@@ -62,11 +62,7 @@ class Stream(io.RawIOBase):
         size -= len(parts[0])
         try:
             # Small steps, as a decompressor that fails gives nothing of that step.
-            while (
-                size > 0
-                and not self._failure
-                and (part := self._read(size if self.path else min(size, _STEP)))
-            ):
+            while size > 0 and not self._failure and (part := self._read(size if self.path else min(size, _STEP))):
                 parts.append(part)
                 size -= len(part)
         except READ_ERRORS as error:
@@ -150,9 +146,7 @@ def _is_wanted(name: str) -> bool:
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
     # Without this flag the name is in the code page of the machine that made the archive.
-    return (
-        info.filename if info.flag_bits & 0x800 else _readable_name(info.filename.encode("cp437", "replace"))
-    )
+    return info.filename if info.flag_bits & 0x800 else _readable_name(info.filename.encode("cp437", "replace"))
 
 
 def _readable_name(name: bytes) -> str:

@@ -143,9 +143,7 @@ def _wide_cut(data: bytes, codec: str) -> int:
     if (at := data.rfind(newline)) >= 0:
         return at + len(newline)
     cut = len(data) - len(data) % 4
-    splits_a_pair = (
-        "16" in codec and "\ud800" <= data[cut - 2 : cut].decode(codec, "surrogatepass") < "\udc00"
-    )
+    splits_a_pair = "16" in codec and "\ud800" <= data[cut - 2 : cut].decode(codec, "surrogatepass") < "\udc00"
     return cut - 2 * splits_a_pair
 
 
@@ -153,9 +151,7 @@ def _narrowed(data: bytes, codec: str) -> bytes:
     """UTF-16 or UTF-32 as UTF-8. Lines are found at any offset, so that a lost byte spoils only its own."""
     newline = "\n".encode(codec)
     lines = (
-        line.decode(codec, "replace")
-        if len(line) % len(newline) == 0
-        else line.decode(codec, MARK) + BAD_BYTES
+        line.decode(codec, "replace") if len(line) % len(newline) == 0 else line.decode(codec, MARK) + BAD_BYTES
         for line in data.split(newline)
     )
     return "\n".join(lines).encode()

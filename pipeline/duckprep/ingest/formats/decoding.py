@@ -16,9 +16,7 @@ BAD_BYTES = "\ufdd0"
 MARK = "duckprep.mark"
 _SAMPLE_BYTES = 1 << 14
 _LONG_ASCII = re.compile(rb"(?<=[\x00-\x7f]{2})[\x00-\x7f]+")
-_VALID_UTF8 = (
-    r"^(?:[\x00-\x7f]|(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf])*$"
-)
+_VALID_UTF8 = r"^(?:[\x00-\x7f]|(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf])*$"
 _THREE_BYTES = re.compile("[\u0800-\U0010ffff]")
 # Windows writes the euro sign where the standards have nothing.
 _EURO = {"gb18030": b"\x80", "big5hkscs": b"\xa3\xe1"}
@@ -29,11 +27,7 @@ _WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "utf-8-sig
 def _mark(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
     euro = _EURO.get(error.encoding)
-    if (
-        euro
-        and error.object.startswith(euro, error.start)
-        and _beside_a_price(error.object, error.start, len(euro))
-    ):
+    if euro and error.object.startswith(euro, error.start) and _beside_a_price(error.object, error.start, len(euro)):
         return "€", error.start + len(euro)
     return BAD_BYTES, error.start + 1 if error.encoding in LEGACY else error.end
 
@@ -106,29 +100,19 @@ def _surrounded(foreign: np.ndarray, native: np.ndarray) -> np.ndarray:
     plain = np.flatnonzero(foreign | native)
     is_native = np.concatenate([[False], native[plain], [False]])
     rows = np.arange(len(foreign))
-    return (
-        ~is_native[plain.searchsorted(rows)]
-        & ~is_native[plain.searchsorted(rows, "right") + 1]
-        & foreign.any()
-    )
+    return ~is_native[plain.searchsorted(rows)] & ~is_native[plain.searchsorted(rows, "right") + 1] & foreign.any()
 
 
 def _reads_better(line: bytes, codec: str, valid: bool, surrounded: bool, unlike_utf8: bool) -> bool:
     """Whether a short or damaged line is in the legacy codec, rather than in UTF-8."""
     as_utf8 = line.decode(errors="replace")
-    as_legacy = (_decode_line(line, codec)[0] if unlike_utf8 else _decode_as(line, codec)).replace(
-        BAD_BYTES, "\ufffd"
-    )
+    as_legacy = (_decode_line(line, codec)[0] if unlike_utf8 else _decode_as(line, codec)).replace(BAD_BYTES, "\ufffd")
     if "\ufffd" in as_legacy:
         return not valid and surrounded
     ours, theirs = common_share(as_utf8), common_share(as_legacy)
     if valid:
         return (surrounded and theirs >= ours < 1 and b"\xf0\x9f" not in line) or _is_short_gbk(line, as_utf8)
-    return (
-        surrounded
-        or theirs > max(ours, 0.49)
-        or (unlike_utf8 and len(as_legacy.encode()) - len(as_legacy) > 12)
-    )
+    return surrounded or theirs > max(ours, 0.49) or (unlike_utf8 and len(as_legacy.encode()) - len(as_legacy) > 12)
 
 
 def _utf8_evidence(data: bytes) -> tuple[np.ndarray, np.ndarray]:
@@ -144,9 +128,7 @@ def _utf8_evidence(data: bytes) -> tuple[np.ndarray, np.ndarray]:
 def _legacy_codec(lines: list[bytes]) -> str:
     # To a detector one damaged line rules out the right codec, so it sees only the lines that fit both.
     samples = [_LONG_ASCII.sub(b"", line) for line in lines]
-    fitting = [
-        line for line in samples if all("\ufffd" not in line.decode(codec, "replace") for codec in LEGACY)
-    ]
+    fitting = [line for line in samples if all("\ufffd" not in line.decode(codec, "replace") for codec in LEGACY)]
     if len(fitting) * 2 < len(samples):
         return max(
             LEGACY,

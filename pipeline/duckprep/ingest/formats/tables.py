@@ -92,9 +92,7 @@ def _split_loosely(line: str, separator: str) -> list[str] | None:
 
 
 def table_entries(rows: Iterator[Row], layouts: Layouts, notes: Counter[str]) -> Iterator[Entry]:
-    sample = list(
-        islice((row for row in rows if isinstance(row[1], Entry) or _has_content(row[1])), _SAMPLE_ROWS)
-    )
+    sample = list(islice((row for row in rows if isinstance(row[1], Entry) or _has_content(row[1])), _SAMPLE_ROWS))
     readable = [(number, cells) for number, cells in sample if not isinstance(cells, Entry)]
     if not readable:
         yield from (entry for _, entry in chain(sample, rows) if isinstance(entry, Entry))

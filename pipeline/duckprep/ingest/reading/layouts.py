@@ -48,26 +48,15 @@ class Layouts:
                 return self._read_object({**record, key: None, **held}, depth + 1)
             if not (shape.role and isinstance(held, str)) and (turns := self._turns.of_any(held)):
                 return _layout_of(held), record, self._turns.completed(turns, record, shape)
-        if (
-            any(record[key] in (None, []) and key not in shape.conversation for key in shape.turns)
-            and not shape.role
-        ):
+        if any(record[key] in (None, []) and key not in shape.conversation for key in shape.turns) and not shape.role:
             raise Refusal(Reason.NO_MESSAGES)
         if shape.is_pair or (shape.history and shape.answer):
             turns = self._turns.of_pair(record, shape)
             return (DIALOGUE if shape.history else PAIR), record, turns
-        if shape.text and (
-            shape.role or shape.speaker or shape.conversation or self._turns.names_a_role(record)
-        ):
+        if shape.text and (shape.role or shape.speaker or shape.conversation or self._turns.names_a_role(record)):
             return ROW, record, [record]
-        lists = [
-            held for key, held in record.items() if key in shape.history or self._turns.is_messages(held)
-        ]
-        if (
-            len(lists) == 1
-            and not self._is_keyed(record)
-            and (turns := self._turns.of_any(embedded(lists[0])))
-        ):
+        lists = [held for key, held in record.items() if key in shape.history or self._turns.is_messages(held)]
+        if len(lists) == 1 and not self._is_keyed(record) and (turns := self._turns.of_any(embedded(lists[0]))):
             return DIALOGUE, record, self._turns.completed(turns, record, shape)
         if turns := self._turns.of_tree(record):
             return DIALOGUE, record, turns
@@ -92,9 +81,7 @@ class Layouts:
         shape = self.shapes.of(dict.fromkeys(names))
         if shape.is_pair:
             keys = shape.question[:1] + shape.answer[:1]
-        elif shape.text and (
-            shape.role or shape.speaker or shape.conversation or shape.time or len(names) > 2
-        ):
+        elif shape.text and (shape.role or shape.speaker or shape.conversation or shape.time or len(names) > 2):
             keys = shape.text[:1] + shape.role[:1]
         else:
             keys = shape.turns[:1] or (shape.answer[:1] if shape.history else ())
@@ -118,21 +105,15 @@ class Layouts:
         if not isinstance(value, dict):
             return False
         shape = self.shapes.of(value)
-        members = [
-            (name, held) for name, held in islice(value.items(), _LOOKED_AT) if isinstance(held, dict | list)
-        ]
+        members = [(name, held) for name, held in islice(value.items(), _LOOKED_AT) if isinstance(held, dict | list)]
         lists = [
-            name
-            for name, held in members
-            if isinstance(held, list) and self._is_list_of_records(held, name, False)
+            name for name, held in members if isinstance(held, list) and self._is_list_of_records(held, name, False)
         ]
         if self.is_dialogue(value):
             # A dialogue may carry a list of other things, such as the items of an order.
             is_outermost = top or key is not None
             return any(
-                name in shape.turns
-                or self._turns.is_messages(value[name])
-                or (is_outermost and not shape.turns)
+                name in shape.turns or self._turns.is_messages(value[name]) or (is_outermost and not shape.turns)
                 for name in lists
             )
         if lists or (shape.turns and not any(isinstance(held, dict) for _, held in members)):
@@ -149,9 +130,7 @@ class Layouts:
         """Beside its records it may have members, such as a version, that are none."""
         members = list(islice(value.items(), _LOOKED_AT)) if isinstance(value, dict) else []
         scalars = sum(not isinstance(held, dict | list | None) for _, held in members)
-        return 0 < len(members) <= 2 * scalars or any(
-            self.is_collection(held, name) for name, held in members
-        )
+        return 0 < len(members) <= 2 * scalars or any(self.is_collection(held, name) for name, held in members)
 
     def unfolded(self, value: Any, key: str | None, depth: int = 0) -> Iterator[tuple[str | None, Any]]:
         """The records in a collection that was read whole, each with its key."""
@@ -195,20 +174,12 @@ class Layouts:
         return self._are_rows(value, shape, top)
 
     def _are_rows(self, messages: list, shape: Shape, top: bool) -> bool:
-        if not (shape.role or shape.speaker) and any(
-            isinstance(messages[0][name], list) for name in shape.maybe_turns
-        ):
+        if not (shape.role or shape.speaker) and any(isinstance(messages[0][name], list) for name in shape.maybe_turns):
             return True
         if top:
-            return bool(
-                len(messages) > 200 or shape.conversation or shape.maybe_conversation or shape.unknown
-            )
+            return bool(len(messages) > 200 or shape.conversation or shape.maybe_conversation or shape.unknown)
         return any(
-            len(
-                {scalar(message.get(key)) for message in messages[:5000] if isinstance(message, dict)}
-                - {None}
-            )
-            > 1
+            len({scalar(message.get(key)) for message in messages[:5000] if isinstance(message, dict)} - {None}) > 1
             for key in shape.conversation[:1]
         )
 

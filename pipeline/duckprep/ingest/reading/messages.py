@@ -148,11 +148,7 @@ def _speakers_under(key: str, concept: str, turns: list[dict], names: Names) -> 
 
 def _speaker(value: Any, concept: str, coded: bool, names: Names) -> Speaker:
     if isinstance(value, dict):
-        inner = [
-            key
-            for other in ("role", "maybe_role", "speaker", "id")
-            for key in names.keys(other, tuple(value))
-        ]
+        inner = [key for other in ("role", "maybe_role", "speaker", "id") for key in names.keys(other, tuple(value))]
         value = (column([value], inner) or [None])[0]
     if (word := scalar(value)) is None:
         return Side.ABSENT

@@ -64,9 +64,7 @@ def is_value(value: Any, meaning: str) -> bool:
 class Names:
     def __init__(self, params: IngestParams) -> None:
         self.params = params
-        named = {
-            name.removesuffix("_field"): value for name, value in params if name.endswith("_field") and value
-        }
+        named = {name.removesuffix("_field"): value for name, value in params if name.endswith("_field") and value}
         self.named: dict[str, str] = named
         self._own = {**named, "conversation": named["id"]} if "id" in named else named
         self._sides = {
@@ -80,9 +78,7 @@ class Names:
 
     def _known_among(self, keys: tuple[str, ...]) -> dict[str, str]:
         """Each key that means anything, with its folded form."""
-        return {
-            key: name for key in keys if (name := folded(key)) in self._wanted or key in self._own.values()
-        }
+        return {key: name for key in keys if (name := folded(key)) in self._wanted or key in self._own.values()}
 
     def _keys(self, concept: str, keys: tuple[str, ...]) -> tuple[str, ...]:
         """Those of a record's keys that name the concept, the likeliest first."""

@@ -21,9 +21,7 @@ class Shape:
         self.role = of("role", *FLAGS)
         self.speaker = of("speaker")
         # In {"message": ..., "reply": ...} the text is the question. A title stands in for an empty one.
-        asked = (
-            of("question") or (self.text if self.answer and not self.role else ()) or of("maybe_question")[:1]
-        )
+        asked = of("question") or (self.text if self.answer and not self.role else ()) or of("maybe_question")[:1]
         self.question = (*asked, *of("title")) if asked else ()
         self.system = of("system")
         self.conversation = of("conversation")

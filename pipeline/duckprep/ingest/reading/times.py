@@ -158,6 +158,4 @@ def _loosely(text: str, day_first: bool) -> datetime:
         hours += 12
     elif period in ("凌晨", "上午", "AM") and hours == 12:
         hours = 0
-    return date + timedelta(
-        hours=hours, minutes=int(minute or 0), seconds=float(f"{second or 0}.{fraction or 0}")
-    )
+    return date + timedelta(hours=hours, minutes=int(minute or 0), seconds=float(f"{second or 0}.{fraction or 0}"))

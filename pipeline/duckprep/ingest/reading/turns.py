@@ -22,11 +22,7 @@ class Turns:
             return self.of_list(held)
         if isinstance(held, str):
             turns = transcript_turns([line for line in held.split("\n") if line.strip()], self._names)
-            if (
-                turns
-                and len(turns) > 1
-                and any(self._names.side_of(turn["role"]) is not None for turn in turns)
-            ):
+            if turns and len(turns) > 1 and any(self._names.side_of(turn["role"]) is not None for turn in turns):
                 return turns
             parts = _END_OF_TURN.split(held)
             return [{"text": part.strip()} for part in parts if part.strip() and len(parts) > 1]
@@ -35,11 +31,7 @@ class Turns:
         if all(isinstance(values, list) for values in held.values()) and self._shapes.of(held).text:
             # Hugging Face's datasets store a list of objects as an object of lists.
             return [dict(zip(held, values, strict=True)) for values in zip(*held.values(), strict=False)]
-        return (
-            self.of_list(list(held.values()))
-            if all(isinstance(turn, dict) for turn in held.values())
-            else None
-        )
+        return self.of_list(list(held.values())) if all(isinstance(turn, dict) for turn in held.values()) else None
 
     def of_list(self, items: list) -> list | None:
         """None if these are not messages. An item that is not one becomes a message without text."""
@@ -94,8 +86,7 @@ class Turns:
     def names_a_role(self, record: dict) -> bool:
         text = self._shapes.of(record).text
         return any(
-            isinstance(value, str) and key not in text and self._names.is_role(value)
-            for key, value in record.items()
+            isinstance(value, str) and key not in text and self._names.is_role(value) for key, value in record.items()
         )
 
     def of_pair(self, record: dict, shape: Shape) -> list:
@@ -123,11 +114,7 @@ class Turns:
             turns = [*_ending_with("user", turns, self._shapes), *self._answer(record, shape)]
         if shape.emotion:
             emotion = _first(record, shape.emotion)
-            each = (
-                emotion
-                if isinstance(emotion, list) and len(emotion) == len(turns)
-                else [emotion] * len(turns)
-            )
+            each = emotion if isinstance(emotion, list) and len(emotion) == len(turns) else [emotion] * len(turns)
             turns = [
                 {shape.emotion[0]: label, **turn} if isinstance(turn, dict) else turn
                 for label, turn in zip(each, turns, strict=True)

@@ -20,9 +20,7 @@ _LABELLED = re.compile(
 )
 # Chat programs put the speaker and the time on a line of their own.
 _NAME = r"[^\s,;|]{1,40}"
-_HEADING = re.compile(
-    rf"\s*(?:(?P<time>{_TIME}) +(?P<role>{_NAME})|(?P<name>{_NAME}) +\(?(?P<later>{_TIME})\)?:?)\s*"
-)
+_HEADING = re.compile(rf"\s*(?:(?P<time>{_TIME}) +(?P<role>{_NAME})|(?P<name>{_NAME}) +\(?(?P<later>{_TIME})\)?:?)\s*")
 _CONTROLS = re.compile("[\0-\x08\r\ufeff\u200b]")
 TEXT_PARTS = (None, "text", "input_text", "output_text")
 
@@ -90,10 +88,7 @@ def scalar(value: Any) -> str | None:
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):
-        return (
-            ",".join(text for part in value if not isinstance(part, list | dict) and (text := scalar(part)))
-            or None
-        )
+        return ",".join(text for part in value if not isinstance(part, list | dict) and (text := scalar(part))) or None
     return None if value is None else str(value)
 
 
@@ -119,9 +114,7 @@ def triples(value: Any, names: Names) -> tuple[list[list[str]] | None, bool]:
     """The triples, and whether the value held nothing else."""
     if not (value := embedded(value)) or (isinstance(value, str) and is_value(value, "missing")):
         return None, True
-    if not isinstance(value, list) or (
-        len(value) == 3 and not any(isinstance(part, list | dict) for part in value)
-    ):
+    if not isinstance(value, list) or (len(value) == 3 and not any(isinstance(part, list | dict) for part in value)):
         value = [value]
     found = [triple for item in value if (triple := _triple(item, names))]
     return found or None, len(found) == len(value)

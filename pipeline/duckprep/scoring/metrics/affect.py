@@ -15,9 +15,7 @@ _SIGNS = {"positive": 1, "neutral": 0, "negative": -1}
 def measure(replies: Replies, rows: np.ndarray) -> Measure:
     given, wanted = replies.texts.filter(rows), replies.references.originals.filter(rows)
     agrees = np.zeros(len(rows))
-    agrees[rows] = [
-        feeling(a) == feeling(b) for a, b in zip(given.to_pylist(), wanted.to_pylist(), strict=True)
-    ]
+    agrees[rows] = [feeling(a) == feeling(b) for a, b in zip(given.to_pylist(), wanted.to_pylist(), strict=True)]
     return mean(agrees).only(rows)
 
 

@@ -96,9 +96,7 @@ class BertScorer:
 
     def _encode(self, texts: Sequence[str]) -> list[list[int]]:
         longest = min(self._tokenizer.model_max_length, 512)
-        return self._tokenizer([text.strip() for text in texts], truncation=True, max_length=longest)[
-            "input_ids"
-        ]
+        return self._tokenizer([text.strip() for text in texts], truncation=True, max_length=longest)["input_ids"]
 
 
 def _match(given: _Embedded | None, wanted: _Embedded | None) -> tuple[float, float]:
@@ -124,15 +122,11 @@ def _load(model: hub.Model, settings: BertScoreSettings) -> tuple[Any, Any]:
         layer = max(1, depth * 2 // 3) if settings.layer is None else settings.layer
         if not 1 <= layer <= depth:
             raise DuckprepError(f"The BERTScore layer is {layer}, but {settings.model} has 1 to {depth}.")
-        network = transformers.AutoModel.from_pretrained(
-            model.folder, num_hidden_layers=layer, dtype=torch.float32
-        )
+        network = transformers.AutoModel.from_pretrained(model.folder, num_hidden_layers=layer, dtype=torch.float32)
         tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder)
     except (OSError, ValueError) as error:
         cause = str(error).strip().split("\n")[0]
-        raise DuckprepError(
-            f"{settings.model} cannot be loaded as an encoder for BERTScore: {cause}"
-        ) from None
+        raise DuckprepError(f"{settings.model} cannot be loaded as an encoder for BERTScore: {cause}") from None
     finally:
         transformers.logging.set_verbosity(verbosity)
     return tokenizer, network.eval().to("cuda" if torch.cuda.is_available() else "cpu")

@@ -50,9 +50,7 @@ def row_statistics(overlap: Overlap, settings: Settings) -> np.ndarray:
     """Against all of a row's references at once, with the closest length; the shorter one wins a tie."""
     excess = overlap.reference_lengths - overlap.pair_reply_lengths
     closest = overlap.best_pairs(-2 * np.abs(excess) - (excess > 0))
-    return _statistics(
-        overlap.row_matches, overlap.reply_lengths, overlap.reference_lengths[closest], settings
-    )
+    return _statistics(overlap.row_matches, overlap.reply_lengths, overlap.reference_lengths[closest], settings)
 
 
 def best_pair_statistics(overlap: Overlap, settings: Settings) -> np.ndarray:
@@ -61,9 +59,7 @@ def best_pair_statistics(overlap: Overlap, settings: Settings) -> np.ndarray:
     return pairs[overlap.best_pairs(formula(pairs, settings, sentence=True))]
 
 
-def _statistics(
-    matches: np.ndarray, lengths: np.ndarray, wanted: np.ndarray, settings: Settings
-) -> np.ndarray:
+def _statistics(matches: np.ndarray, lengths: np.ndarray, wanted: np.ndarray, settings: Settings) -> np.ndarray:
     orders = len(settings.weights)
     totals = ngram_counts(lengths, orders)
     if settings.smoothing == "nltk":

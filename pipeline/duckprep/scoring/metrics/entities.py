@@ -29,9 +29,7 @@ class Mentions(NamedTuple):
 class Gold:
     """The entities of each row's first reference, and the heads and tails of its triples."""
 
-    def __init__(
-        self, references: References, knowledge: Sequence[Sequence[Sequence[str]] | None] | None
-    ) -> None:
+    def __init__(self, references: References, knowledge: Sequence[Sequence[Sequence[str]] | None] | None) -> None:
         self.values = _triple_values(knowledge or [None] * len(references))
         self.mentions = _all_mentions(references.originals, self.values)
 
@@ -84,9 +82,7 @@ def _triple_values(knowledge: Sequence[Sequence[Sequence[str]] | None]) -> list[
     """For each row, longest first, so that 北京大学 is taken before 北京."""
     rows = [{part for triple in triples or () for part in triple[::2] if part} for triples in knowledge]
     typed = list(set().union(*rows))
-    folded = dict(
-        zip(typed, (text.strip(" 。《》") for text in fold(strings(typed)).to_pylist()), strict=True)
-    )
+    folded = dict(zip(typed, (text.strip(" 。《》") for text in fold(strings(typed)).to_pylist()), strict=True))
     kept = ({value for value in map(folded.__getitem__, row) if len(value) > 1} for row in rows)
     return [tuple(sorted(row, key=lambda value: (-len(value), value))) for row in kept]
 

@@ -57,9 +57,7 @@ def spearman(scores: np.ndarray, ratings: np.ndarray) -> dict[str, Any]:
 
 def resampled_spearman(scores: np.ndarray, ratings: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """For each row of `draws`, which holds the numbers of items."""
-    left, right = (
-        rankdata(side[draws], axis=1) - (draws.shape[1] + 1) / 2 for side in (_settled(scores), ratings)
-    )
+    left, right = (rankdata(side[draws], axis=1) - (draws.shape[1] + 1) / 2 for side in (_settled(scores), ratings))
     return ratio((left * right).sum(axis=1), np.sqrt((left**2).sum(axis=1) * (right**2).sum(axis=1)))
 
 

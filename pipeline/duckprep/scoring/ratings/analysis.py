@@ -72,17 +72,13 @@ def _search_k(statistics: np.ndarray, ratings: np.ndarray, settings: Settings) -
 
     if settings.smoothing in ("exp", "none"):
         settings = replace(settings, smoothing="add-k")
-    scores = {
-        k: bleu.formula(statistics, replace(settings, k=k), sentence=True) for k in [*_CANDIDATES, settings.k]
-    }
+    scores = {k: bleu.formula(statistics, replace(settings, k=k), sentence=True) for k in [*_CANDIDATES, settings.k]}
     curve = {k: spearman(own, ratings)["spearman"] for k, own in scores.items()}
     if None in curve.values():
         return None
     best = max(_CANDIDATES, key=lambda k: (round(curve[k], 9), -abs(k - settings.k)))
     draws = np.random.default_rng(0).integers(len(ratings), size=(_RESAMPLES, len(ratings)))
-    lead = resampled_spearman(scores[best], ratings, draws) - resampled_spearman(
-        scores[settings.k], ratings, draws
-    )
+    lead = resampled_spearman(scores[best], ratings, draws) - resampled_spearman(scores[settings.k], ratings, draws)
     return {
         "smoothing": settings.smoothing,
         "best_k": best,

@@ -23,9 +23,7 @@ def read_key(path: Path) -> dict[str, Any]:
     if not isinstance(key, dict) or not {"format", "systems", "bleu", "items"} <= key.keys():
         raise DuckprepError(f"{path}: is not the .key.json file that `duckprep ratings export` wrote.")
     if key["format"] != KEY_FORMAT:
-        raise DuckprepError(
-            f"{path}: has format {key['format']}, which this duckprep cannot read. Upgrade it."
-        )
+        raise DuckprepError(f"{path}: has format {key['format']}, which this duckprep cannot read. Upgrade it.")
     return key
 
 
@@ -38,9 +36,7 @@ def read_sheet(path: Path, items: Sequence[str]) -> np.ndarray:
             raise DuckprepError(f"{path}: has no column named `rating`.")
         item, where = str(record.fields.get("item")).strip().upper(), f"{path}, {record.place}"
         if item not in places:
-            raise DuckprepError(
-                f"{where}: the item {item[:40]!r} is not in the key. Is it from another export?"
-            )
+            raise DuckprepError(f"{where}: the item {item[:40]!r} is not in the key. Is it from another export?")
         if item in seen:
             raise DuckprepError(f"{where}: the item {item} is on {seen[item]} already.")
         seen[item] = record.place
@@ -58,6 +54,4 @@ def _rating(cell: object, where: str) -> float:
     with suppress(ValueError):
         if (rating := float(text.removesuffix("分").replace(",", "."))) in SCALE:
             return rating
-    raise DuckprepError(
-        f"{where}: the rating {text[:40]!r} is not a whole number from {SCALE[0]} to {SCALE[-1]}."
-    )
+    raise DuckprepError(f"{where}: the rating {text[:40]!r} is not a whole number from {SCALE[0]} to {SCALE[-1]}.")

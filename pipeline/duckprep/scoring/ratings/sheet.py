@@ -39,9 +39,7 @@ def export_sheet(evaluation: Evaluation, sheet: str | Path, samples: int = 100) 
         raise DuckprepError(f"samples is {samples}, but must be at least 1.")
     for path in (sheet, key_path(sheet)):
         if path.exists():
-            raise DuckprepError(
-                f"{path}: exists, and ratings may depend on it. Remove it or use another name."
-            )
+            raise DuckprepError(f"{path}: exists, and ratings may depend on it. Remove it or use another name.")
     sittings = list(evaluation.sittings.values())
     settings = sittings[0].scorer.settings
     pool = [(sitting, row) for sitting in sittings for row in np.flatnonzero(sitting.scorer.counted).tolist()]
@@ -50,16 +48,11 @@ def export_sheet(evaluation: Evaluation, sheet: str | Path, samples: int = 100) 
     random = np.random.default_rng(settings.seed)
     items = [item for at in random.permutation(len(pool))[:samples] for item in _items(*pool[at])]
     items = [items[at] for at in random.permutation(len(items))]
-    rows = [
-        [item["item"], item.pop("conversation"), item["reply"][:_CELL_CHARACTERS], None, None]
-        for item in items
-    ]
+    rows = [[item["item"], item.pop("conversation"), item["reply"][:_CELL_CHARACTERS], None, None] for item in items]
     key = {
         "format": KEY_FORMAT,
         "systems": list(sittings[0].systems),
-        "bleu": {
-            name: value for name, value in asdict(settings).items() if name in ("smoothing", "k", "weights")
-        },
+        "bleu": {name: value for name, value in asdict(settings).items() if name in ("smoothing", "k", "weights")},
         "signatures": {name: sitting.scorer.signature for name, sitting in evaluation.sittings.items()},
         "items": items,
     }
@@ -81,8 +74,7 @@ def _items(sitting: Sitting, row: int) -> list[dict[str, Any]]:
         if reply not in items:
             items[reply] = {
                 # The letter keeps a spreadsheet from reading the code as a number.
-                "item": "R"
-                + xxhash.xxh3_64_hexdigest(f"{sample['sample_id']}\n{reply}".encode())[:10].upper(),
+                "item": "R" + xxhash.xxh3_64_hexdigest(f"{sample['sample_id']}\n{reply}".encode())[:10].upper(),
                 "sample_id": sample["sample_id"],
                 "systems": [],
                 "conversation": _conversation(sample),
@@ -98,9 +90,7 @@ def _conversation(sample: dict[str, Any]) -> str:
     """What the agent had seen. The reference is shown only where there is nothing else to judge by."""
     if not sample["messages"]:
         return f"参考回复：{sample['references'][0]}"[:_CELL_CHARACTERS]
-    said = (
-        f"{_SPEAKERS.get(turn['role'], turn['role'])}：{turn['content']}" for turn in sample["messages"][:-1]
-    )
+    said = (f"{_SPEAKERS.get(turn['role'], turn['role'])}：{turn['content']}" for turn in sample["messages"][:-1])
     return "\n".join(said)[-_CELL_CHARACTERS:]
 
 

@@ -27,9 +27,7 @@ def _lines(results: dict[str, Any]) -> Iterator[str]:
     yield ""
     rows = [["", "Spearman", "p", "replies"]]
     for name, found in results["correlations"].items():
-        rows.append(
-            [LABELS[name].title, _figure(found["spearman"]), _p_value(found["p_value"]), str(found["items"])]
-        )
+        rows.append([LABELS[name].title, _figure(found["spearman"]), _p_value(found["p_value"]), str(found["items"])])
     yield from table(rows, "<>")
     yield ""
     yield _advice(results["k_search"])
