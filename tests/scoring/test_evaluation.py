@@ -148,7 +148,7 @@ def test_nothing_is_written_among_the_inputs(splits, lines, command):
 
 def test_the_stage_without_replies(tmp_path):
     assert score(ScoreParams(), splits=tmp_path / "none", scores=tmp_path / "scores") == {"systems": 0}
-    assert list((tmp_path / "scores").iterdir()) == []
+    assert "score.replies" in (tmp_path / "scores/README.txt").read_text()
 
 
 def test_the_stage(splits, lines, tmp_path):

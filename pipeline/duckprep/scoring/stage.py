@@ -10,7 +10,11 @@ from duckprep.shards.storage import whole
 def score(params: ScoreParams, *, splits: Path, scores: Path) -> dict[str, Any]:
     with whole(scores) as draft:
         draft.mkdir()
-        return _score(params, splits, draft) if params.replies else {"systems": 0}
+        if params.replies:
+            return _score(params, splits, draft)
+        # DVC warns of an empty output on every run.
+        (draft / "README.txt").write_text("Name a model's replies in score.replies, and their scores appear here.\n")
+        return {"systems": 0}
 
 
 def _score(params: ScoreParams, splits: Path, folder: Path) -> dict[str, Any]:
