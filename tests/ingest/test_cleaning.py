@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from duckprep.ingest.cleaning import masking
 from duckprep.ingest.cleaning.texts import clean, string_array
 from duckprep.params.ingest import IngestParams
+from duckprep.text.patterns import matches
 
 GARBLED = object()
 
@@ -198,7 +199,7 @@ def test_context(text, masked):
 
 @given(st.text(st.sampled_from("0139８ -.+(x@a电话"), max_size=40))
 def test_the_screen_misses_nothing(text):
-    assert masking.candidates(string_array([text]))[0] or masking.mask(text) == (text, [])
+    assert matches(string_array([text]), masking.CANDIDATES)[0] or masking.mask(text) == (text, [])
 
 
 @given(st.lists(st.text(st.characters() | st.sampled_from("浣犲ä½\xa0Ã\ufffd著\ud800"))))

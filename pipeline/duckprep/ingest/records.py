@@ -20,6 +20,7 @@ from duckprep.ingest.reasons import MAX_TEXT_CHARACTERS, Reason, Refusal
 from duckprep.params.ingest import IngestParams
 from duckprep.schemas import TRIPLES
 from duckprep.text.lists import offsets_of
+from duckprep.text.patterns import matches
 from duckprep.text.screens import replace_rows
 
 
@@ -168,7 +169,7 @@ class _Builder:
         return ids
 
     def _shielded(self, names: pa.StringArray) -> tuple[pa.StringArray, list[int]]:
-        rows = np.flatnonzero(masking.candidates(names)) if self._params.mask else np.zeros(0, np.int64)
+        rows = np.flatnonzero(matches(names, masking.CANDIDATES)) if self._params.mask else np.zeros(0, np.int64)
         before = names.take(rows).to_pylist()
         after = mapped(before, masking.pseudonym)
         changed = [row for row, old, new in zip(rows.tolist(), before, after, strict=True) if old != new]

@@ -21,4 +21,4 @@ def read_patterns(path: Path) -> dict[str, str]:
 
 
 def matches(texts: pa.StringArray, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+    return pc.match_substring_regex(texts, pattern).fill_null(False).to_numpy(zero_copy_only=False)

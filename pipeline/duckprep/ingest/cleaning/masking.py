@@ -6,10 +6,6 @@ from datetime import date
 from hashlib import blake2b
 from importlib.resources import files
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 _RULES = tomllib.loads(files("duckprep.ingest").joinpath("data/masking.toml").read_text("utf-8"))
 _CUE = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _RULES["cues"].items()), re.IGNORECASE)
 _KEEP_AFTER = re.compile(f"(?:{_RULES['keep']['after']})$", re.IGNORECASE)
@@ -25,7 +21,8 @@ _FOLD = {
     **dict.fromkeys(map(ord, _SPACES), ord(" ")),
 }
 _NUMERALS = "零〇一幺二三四五六七八九"
-_CANDIDATES = f"[@＠]|(?:[0-9０-９][ \\-.()（）．－{_DASHES}{_SPACES}]{{0,3}}){{10}}|[{_NUMERALS}]{{11}}"
+# For RE2. It matches every text that `mask` could change.
+CANDIDATES = f"[@＠]|(?:[0-9０-９][ \\-.()（）．－{_DASHES}{_SPACES}]{{0,3}}){{10}}|[{_NUMERALS}]{{11}}"
 _LOCAL = r"(?<![a-z0-9._%+-])[a-z0-9._%+-]{1,128}+"
 _EMAIL = re.compile(
     rf"{_LOCAL}(?:@(?:[a-z0-9-]{{1,63}}+\.){{1,8}}[a-z]{{2,24}}"
@@ -56,11 +53,6 @@ _HASH = re.compile("[0-9a-f]{24,}")
 # "1." and "2." more often number the items of a list.
 _DECIMAL_POINT = re.compile(r"(?:[03-9]|(?<!\d)\d{2,4})\.$")
 _ANY_SECRET = re.compile(r"\d(?:\W{0,3}\d){6,}|[\w.%+-]{1,64}\s?[@＠]\s?[\w.-]*", re.ASCII)
-
-
-def candidates(texts: pa.StringArray) -> np.ndarray:
-    """True for every text that `mask` could change."""
-    return pc.match_substring_regex(texts, _CANDIDATES).fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def mask(text: str) -> tuple[str, list[str]]:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from duckprep.ingest.cleaning import masking, mojibake
 from duckprep.ingest.cleaning.commonness import common, gbk_signs
 from duckprep.params.ingest import IngestParams
+from duckprep.text.patterns import matches
 from duckprep.text.screens import Screen, replace_rows, table_of
 from duckprep.text.script import converter
 
@@ -66,7 +67,7 @@ def clean(texts: pa.StringArray, dialogues: np.ndarray, params: IngestParams) ->
         != pc.binary_length(texts).fill_null(0).to_numpy()
     )
     suspect |= screen.count(_rare()) * 4 > np.maximum(screen.lengths, 7)
-    suspect |= masking.candidates(texts)
+    suspect |= matches(texts, masking.CANDIDATES)
     rows = np.flatnonzero(suspect)
     if not len(rows):
         return Cleaned(texts)
@@ -176,7 +177,7 @@ class _Work:
                 self.edits[row] += [f"masked_{kind}" for kind in kinds]
             return text
 
-        self._edit(None, masking.candidates(self.texts), masked)
+        self._edit(None, matches(self.texts, masking.CANDIDATES), masked)
 
 
 @cache

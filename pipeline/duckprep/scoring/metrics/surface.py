@@ -8,6 +8,7 @@ from duckprep.scoring import wordlists
 from duckprep.scoring.measure import Measure, mean
 from duckprep.scoring.preparation import Replies
 from duckprep.scoring.tokens import Tokens
+from duckprep.text.patterns import matches
 
 # Punctuation goes, except where it is part of a number: 3.5, 8:30, -2, 5%.
 _IGNORED = r"((?:\pN*[.:/-])?\pN+%?)|[\pP\pZ\s~～]"
@@ -41,4 +42,4 @@ def distinct(tokens: Tokens, rows: np.ndarray, orders: int = 2) -> dict[str, flo
 def asks(texts: pa.StringArray) -> np.ndarray:
     """Whether each text asks a question. Folding hides question marks, so this takes them as typed."""
     pattern = "|".join(f"(?:{rule})" for rule in wordlists.entries("questions.txt"))
-    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+    return matches(texts, pattern)
