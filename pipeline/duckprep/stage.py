@@ -14,6 +14,7 @@ from duckprep.params import Params, file
 from duckprep.shards.counts import Metrics
 from duckprep.shards.engine import Engine
 from duckprep.shards.local import LocalEngine
+from duckprep.shards.startup import skip_pandas
 from duckprep.shards.storage import whole
 
 
@@ -34,6 +35,7 @@ def run_stage(work: Callable[[Stage], Metrics]) -> None:
     """The command line is `name=path` pairs from dvc.yaml, so that no path is written in code too."""
     started = time.perf_counter()
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    skip_pandas()
     with plain_errors():
         paths = {name: Path(path).absolute() for name, path in (pair.split("=", 1) for pair in sys.argv[1:])}
         metrics_file = paths.pop("metrics")

@@ -12,6 +12,8 @@ import argparse
 import json
 import os
 import random
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,6 +23,7 @@ from pathlib import Path
 import corpora
 import orjson
 
+ROUNDS = 3
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 DUCKPREP = """
@@ -29,8 +32,10 @@ from pathlib import Path
 from duckprep.ingest.stage import ingest
 from duckprep.params.ingest import IngestParams
 from duckprep.shards.local import LocalEngine
+from duckprep.shards.startup import skip_pandas
 
 if __name__ == "__main__":
+    skip_pandas()  # as stages/ingest.py does
     out = Path(sys.argv[2])
     with LocalEngine(int(sys.argv[3])) as engine:
         paths = {name: out / name for name in ("dialogues", "rejects", "edits")}
@@ -107,6 +112,20 @@ def data_juicer(venv, work):
     return timed(command, HF_HOME=str(work / "hf"), HF_HUB_OFFLINE="1")[0]
 
 
+def one_round(work, args):
+    seconds = {}
+    for name in ("utf8", "gbk"):
+        seconds[f"duckprep ({name})"], printed = timed(duckprep_command(work, work / f"{name}.jsonl"))
+        assert json.loads(printed)["messages"] == args.messages
+    for name, peer, venv in (("datatrove", datatrove, args.datatrove), ("Data-Juicer", data_juicer, args.data_juicer)):
+        if venv:
+            seconds[name] = peer(venv.absolute(), work)
+    # datatrove skips the tasks that its logs call complete.
+    for output in ("out", "datatrove", "juicer", "hf"):
+        shutil.rmtree(work / output, ignore_errors=True)
+    return seconds
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora")
@@ -128,16 +147,8 @@ def main():
             )
             (work / f"flat/{core}.jsonl").write_bytes(b"".join(orjson.dumps(one) + b"\n" for one in flat))
         del records, native
-        seconds = {}
-        for name in ("utf8", "gbk"):
-            seconds[f"duckprep ({name})"], printed = timed(duckprep_command(work, work / f"{name}.jsonl"))
-            assert json.loads(printed)["messages"] == args.messages
-        for name, peer, venv in (
-            ("datatrove", datatrove, args.datatrove),
-            ("Data-Juicer", data_juicer, args.data_juicer),
-        ):
-            if venv:
-                seconds[name] = peer(venv.absolute(), work)
+        rounds = [one_round(work, args) for _ in range(ROUNDS)]
+    seconds = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
     print(f"{args.messages:,} messages on {CORES} cores")
     for name, taken in seconds.items():
         ratio = taken / seconds["duckprep (utf8)"]

@@ -42,11 +42,7 @@ class Parts(Sink):
 
     def write(self, table: pa.Table, folder: Path, task: int) -> None:
         if len(table):
-            options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-            with (
-                whole(folder / str(task)) as draft,
-                pa.ipc.new_file(draft, self.schema, options=options) as writer,
-            ):
+            with whole(folder / str(task)) as draft, pa.ipc.new_file(draft, self.schema) as writer:
                 writer.write_table(self.conform(table))
 
 
@@ -63,7 +59,7 @@ class Part(Source):
         table = self.parts.schema.empty_table()
         if path.exists():
             with pa.OSFile(str(path)) as file:
-                table = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+                table = pa.ipc.open_file(file).read_all()
         if self.returned and len(more := self.returned.load()):
             table = pa.concat_tables([table, more]).sort_by("place")
         return table

@@ -11,6 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from duckprep.cores import threads, use_threads
 from duckprep.errors import DuckprepError
 from duckprep.shards.engine import Engine, Result, Task
+from duckprep.shards.startup import skip_pandas
 
 
 class LocalEngine(Engine):
@@ -23,6 +24,8 @@ class LocalEngine(Engine):
             yield from map(call, tasks)
             return
         if self._pool is None:
+            # Or NumPy would start a thread a core in every worker.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             # Forking a process that runs Arrow's threads can deadlock.
             self._pool = ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _start_worker)
         share = max(1, threads() // min(self._workers, len(tasks)))
@@ -51,6 +54,7 @@ class LocalEngine(Engine):
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    skip_pandas()
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
 

@@ -42,7 +42,8 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
 
 
 def parquet_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
-    return pq.ParquetWriter(path, schema, compression="zstd")
+    # Chat seldom repeats enough for a dictionary to beat zstd alone, and trying one takes a third of the time.
+    return pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False)
 
 
 def write_table(table: pa.Table, path: Path) -> None:
