@@ -18,23 +18,16 @@ from watching import contents, run_command
 from duckprep.models import places
 from duckprep.shards.cluster import without_cloud_probe
 
-ADDRESS = "127.0.0.1:16379"
 KILLS = 4
 
 
-def start_node(*arguments):
-    ray = Path(sys.executable).with_name("ray")
-    with without_cloud_probe():
-        return subprocess.Popen([ray, "start", "--block", "--num-cpus=1", *arguments], stdout=subprocess.DEVNULL)
-
-
-def kill_a_busy_worker(nodes):
-    for node in nodes:
-        for process in psutil.Process(node.pid).children(recursive=True):
-            with suppress(psutil.Error, IndexError):
-                if process.cmdline()[0].startswith("ray::Map"):
-                    process.kill()
-                    return True
+def kill_a_busy_worker(node):
+    raylet = node.all_processes["raylet"][0].process
+    for process in psutil.Process(raylet.pid).children(recursive=True):
+        with suppress(psutil.Error, IndexError):
+            if process.cmdline()[0].startswith("ray::Map"):
+                process.kill()
+                return True
     return False
 
 
@@ -44,29 +37,31 @@ def main(root, folder, messages=70_000):
     Generator(root).write(log, int(messages))
     os.environ.update(
         DUCKPREP_CACHE_DIR=str(places.converted_models().parent),
+        DUCKPREP_RESULTS_DIR=str(folder / "local-cache"),
         HF_HOME=os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")),
         RAY_USAGE_STATS_ENABLED="0",
         RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
-        RAY_AUTH_MODE="token",
         RAY_AUTH_TOKEN=secrets.token_hex(32),
     )
     subprocess.run(run_command(log, folder / "local"), check=True, stdout=subprocess.DEVNULL)
-    nodes = [start_node("--head", "--port=16379", "--include-dashboard=false")]
+
+    # Ray reads the variables as it is imported.
+    from ray.cluster_utils import Cluster
+
+    os.environ["DUCKPREP_RESULTS_DIR"] = str(folder / "ray-cache")
+    cluster = Cluster()
     try:
-        time.sleep(10)
-        nodes.append(start_node(f"--address={ADDRESS}"))
-        time.sleep(8)
-        environment, killed = {**os.environ, "RAY_ADDRESS": ADDRESS}, 0
+        with without_cloud_probe():
+            nodes = [cluster.add_node(num_cpus=1, include_dashboard=False) for _ in range(2)]
+        environment, killed = {**os.environ, "RAY_ADDRESS": cluster.address}, 0
         command, started = run_command(log, folder / "ray", "engine=ray"), time.perf_counter()
         with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as run:
             while run.poll() is None:
                 time.sleep(0.2)
                 if killed < min(KILLS, (time.perf_counter() - started) // 20):
-                    killed += kill_a_busy_worker(nodes[killed % 2 :][:1])
+                    killed += kill_a_busy_worker(nodes[killed % 2])
     finally:
-        for node in reversed(nodes):
-            node.terminate()
-            node.wait()
+        cluster.shutdown()
     same = contents(folder / "ray") == contents(folder / "local")
     print(f"{time.perf_counter() - started:.0f} s, {killed} workers killed, the same rows: {same}")
 

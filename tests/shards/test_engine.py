@@ -1,4 +1,5 @@
 import os
+import socket
 from functools import partial
 
 import pyarrow as pa
@@ -53,6 +54,14 @@ def test_a_killed_worker_is_replaced_by_ray_and_reported_by_the_local_engine(any
             list(engine.map(work, tasks, "dying"))
     assert list(any_engine.map(work, tasks, "dying")) == [0, 1, 4, 9]
     assert (tmp_path / "died").exists()
+
+
+def test_a_cluster_that_is_not_running_is_named(monkeypatch):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("RAY_ADDRESS", f"127.0.0.1:{unused.getsockname()[1]}")
+        with pytest.raises(DuckprepError, match=r"Cannot reach the Ray cluster at 127\.0\.0\.1"):
+            list(RayEngine().map(abs, [(1,)], "test"))
 
 
 def test_an_unfinished_output_leaves_the_old_one(tmp_path):

@@ -5,6 +5,8 @@ import os
 import pickle
 import secrets
 import site
+import socket
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -30,12 +32,15 @@ class RayEngine(Engine):
         ray = self._connect()
         rows = [{"index": index, "task": pickle.dumps(task)} for index, task in enumerate(tasks)]
         # Ray keeps its worker processes between tasks, and with them the models that they have loaded.
-        results = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
-            partial(_run, pickle.dumps(call), os.getcwd()),
-            compute=ray.data.TaskPoolStrategy(size=self._workers),
-            num_cpus=1,
-            max_retries=3,
-        )
+        with warnings.catch_warnings():
+            # `max_retries` has no successor yet, and without it a shard that kills its worker is tried for ever.
+            warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+            results = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
+                partial(_run, pickle.dumps(call), os.getcwd()),
+                compute=ray.data.TaskPoolStrategy(size=self._workers),
+                num_cpus=1,
+                max_retries=3,
+            )
         finished: dict[int, bytes] = {}
         done = 0
         try:
@@ -68,6 +73,7 @@ class RayEngine(Engine):
             except ImportError:
                 raise DuckprepError("engine is ray, but Ray is missing. Install duckprep's `ray` extra.") from None
             try:
+                _knock(address)
                 with ExitStack() as stack:
                     variables = stack.enter_context(without_cloud_probe()) if address == "local" else {}
                     ray.init(
@@ -88,6 +94,16 @@ class RayEngine(Engine):
         if self._ray is not None:
             self._ray.shutdown()
             self._ray = None
+
+
+def _knock(address: str) -> None:
+    """Ray would try an address where nothing listens for many minutes."""
+    host, _, port = address.rpartition(":")
+    if host and port.isdigit() and "/" not in host:
+        try:
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        except (OSError, OverflowError) as error:
+            raise ConnectionError(f"{error}. Check RAY_ADDRESS, and that the head is running.") from None
 
 
 def _run(call: bytes, project: str, row: dict[str, Any]) -> dict[str, Any]:
