@@ -44,22 +44,24 @@ def main(root, folder, rounds=20, messages=4000):
     os.environ["DUCKPREP_RESULTS_DIR"] = str(folder / "cache")
     project, span = folder / "project", 30.0
     command = run_command(log, project)
-    for number in range(int(rounds)):
+    number = 0
+    while number < int(rounds):
         shutil.rmtree(project, ignore_errors=True)
         way, delay = ("all", "one", "all", "ctrl-c")[number % 4], rng.uniform(0.2, span)
         started = time.perf_counter()
         process = subprocess.Popen(command, start_new_session=True, **quiet)
         while process.poll() is None and time.perf_counter() - started < delay:
             time.sleep(0.05)
-        stopped = process.poll() is None
-        if stopped:
-            interrupt(process, way, rng)
+        if process.poll() is not None:
+            span = time.perf_counter() - started
+            continue
+        interrupt(process, way, rng)
+        number += 1
         whole = not (project / "data/splits").exists() or contents(project) == wanted
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        span = min(span, 0.5 * (time.perf_counter() - started))
         same = contents(project) == wanted
         print(
-            f"{way:7} at {delay:4.1f} s: stopped {stopped}, nothing partial {whole}, same rows {same}",
+            f"{way:7} at {delay:4.1f} s: nothing partial {whole}, same rows {same}",
             flush=True,
         )
     print("input untouched:", fingerprint.of_file(log) == raw)

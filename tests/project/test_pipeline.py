@@ -77,6 +77,14 @@ def test_a_killed_run_leaves_nothing_partial_and_the_next_goes_on(copy, project)
     assert rows(copy) == rows(project)
 
 
+def test_a_kill_while_dvc_writes_its_own_files_is_recovered_from(copy, project):
+    record = (copy / "dvc.lock").read_bytes()
+    (copy / "dvc.lock").write_bytes(record[: record.rindex(b"cmd") + 2])
+    (copy / ".dvc/tmp/rwlock").write_bytes(b"")
+    call("duckprep", "run", "-o", copy)
+    assert rows(copy) == rows(project)
+
+
 def test_a_clone_pulls_the_splits_and_an_experiment_shows_in_the_metrics(copy, tmp_path):
     call("dvc", "remote", "add", "--default", "store", tmp_path / "remote", cwd=copy)
     git(copy, "add", "--all")

@@ -1,22 +1,20 @@
 """Sets a project's parameters from the command line, and has DVC reproduce it."""
 
-import json
 import os
 import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 from duckprep.errors import DuckprepError
 from duckprep.ingest import find_inputs
 from duckprep.params import Params, file
 from duckprep.params.listing import Setting, settings
 from duckprep.project.creation import create
+from duckprep.project.recovery import recover
 from duckprep.shards.storage import whole
 
 
@@ -37,7 +35,7 @@ def run(folder: Path, inputs: Sequence[str], assignments: Sequence[str], limit: 
     file.validate(document, "parameters")
 
     create(folder)
-    _release_dead_lock(folder)
+    recover(folder)
     _save(params_file, file.dump(document))
     try:
         _reproduce(folder)
@@ -82,17 +80,6 @@ def _save(path: Path, text: str) -> None:
     if path.read_bytes() != text.encode():
         with whole(path) as draft:
             draft.write_bytes(text.encode())
-
-
-def _release_dead_lock(folder: Path) -> None:
-    """DVC takes a killed run for a live one until it is reaped, which in a container may be never."""
-    lock = folder / ".dvc/tmp/rwlock"
-    with suppress(OSError, ValueError, psutil.Error):
-        held = json.loads(lock.read_bytes())
-        readers = (reader for readers in held.get("read", {}).values() for reader in readers)
-        holders = {holder["pid"] for holder in (*held.get("write", {}).values(), *readers)}
-        if holders and all(psutil.Process(pid).status() == psutil.STATUS_ZOMBIE for pid in holders):
-            lock.unlink()
 
 
 def _reproduce(folder: Path) -> None:
