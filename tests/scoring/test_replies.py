@@ -37,6 +37,11 @@ FILES = {
         "模型回复\n\n" + KEYED.to_csv(index=False, header=["Sample ID", "模型"]) + ",\n", "utf-8"
     ),
     "beside-the-reference.parquet": lambda path: KEYED.assign(reply="原文").to_parquet(path),
+    "batch.jsonl": lambda path: path.write_text(
+        jsonl(KEYED.rename(columns={"sample_id": "custom_id"}).assign(id="x").to_dict("records"))
+    ),
+    "keyed.txt": lambda path: path.write_text("".join(f"{key}\t{text}\n" for key, text in KEYED.values), "utf-8"),
+    "numbered.csv": lambda path: KEYED[::-1][["prediction"]].to_csv(path, index_label="idx"),
     "book.xlsx": lambda path: KEYED.to_excel(path, index=False),
 }
 
@@ -80,6 +85,9 @@ def test_missing_extra_and_repeated_ids_are_all_named(splits, tmp_path):
         ("a.csv", "sample_id,reply\nt1,a,b\n", "line 2: has more cells than the header"),
         ("a.csv", 'sample_id,reply\nt1,"a\nt2,b\n', "line 2: its quotation marks"),
         ("a.csv", "t1,a\nt2,b\n", "no header row"),
+        ("a.csv", "idx,reply\n1,a\n0,b\n3,c\n2,d\n", "`idx` shows that its rows are shuffled"),
+        ("a.txt", "a ||| b\n" * 4, "They come first"),
+        ("a.txt", "t1\ta\nt2\tb\nt3\tc\nt3\td\n", "do not match"),
         ("a.parquet", "text", "cannot be read as Parquet"),
         ("a.xlsx", "text", "cannot be read as an Excel workbook"),
     ],
@@ -95,6 +103,26 @@ def test_a_column_can_be_named(splits, tmp_path):
     assert read(splits, tmp_path / "a.csv", "Mine") == ["好"] * 4
     with pytest.raises(DuckprepError, match="has no column `theirs`"):
         read(splits, tmp_path / "a.csv", "theirs")
+
+
+def test_the_references_are_not_taken_for_the_replies_beside_them(splits, tmp_path):
+    table = pd.read_parquet(splits / "test")[["sample_id", "reply"]]
+    table.assign(mine=["一", "二", "三", "四"]).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(DuckprepError, match="`reply` holds the references"):
+        read(splits, tmp_path / "a.parquet")
+    table.assign(model="模型").to_parquet(tmp_path / "a.parquet")
+    assert read(splits, tmp_path / "a.parquet") == table["reply"].tolist()
+
+
+def test_replies_that_begin_with_numbers_are_not_keyed(lines):
+    exams = load_exams(lines(["a", "b"], "references.txt"))
+    assert read_replies(lines(["2 天", "1"]), exams)[0].to_pylist() == ["2 天", "1"]
+    assert read_replies(lines(["2\t乙", "1\t甲"]), exams)[0].to_pylist() == ["甲", "乙"]
+
+
+def test_blank_lines_after_the_references_are_named(lines):
+    with pytest.raises(DuckprepError, match="end of the references are blank"):
+        read_replies(lines(["a"]), load_exams(lines(["a", " "], "references.txt")))
 
 
 def test_plain_references(lines):

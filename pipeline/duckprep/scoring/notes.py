@@ -35,7 +35,8 @@ def on_system(scorer: Scorer, scored: Scored) -> list[str]:
         notes.append(f"No reply has a {orders}-gram. Add-k counts that precision as 100%, which raises BLEU.")
     if (empty := _share(lengths == 0)) >= _MANY_EMPTY:
         notes.append(f"{empty:.0%} of the replies are empty.")
-    if pc.all(pc.equal(scored.replies.texts, scorer.references.originals)).as_py():
+    sides = (scored.replies.texts, scorer.references.originals)
+    if pc.all(pc.equal(*(pc.replace_substring(texts, "\n", " ") for texts in sides))).as_py():
         notes.append("Every reply is its own reference. Was the right file, and the right column, read?")
     return notes
 

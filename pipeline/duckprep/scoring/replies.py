@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from duckprep.errors import DuckprepError
-from duckprep.scoring import tables
-from duckprep.scoring.exams import Exam
+from duckprep.scoring import columns, tables
+from duckprep.scoring.exams import SEPARATOR, Exam
 from duckprep.scoring.preparation import reply_texts
 from duckprep.text.arrays import Texts, strings
 from duckprep.text.files import read_lines
@@ -19,13 +19,7 @@ from duckprep.text.files import read_lines
 # A file; or texts in the samples' order; or texts by `sample_id`.
 ReplySource: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Texts"
 
-_KEYS = ("sample_id", "sampleid", "id")
-# In order of trust: a table made from a split keeps the reference in `reply`, beside the model's column.
-_COLUMNS = (
-    ("hypothesis", "hyp", "prediction", "predict", "pred", "generated", "generated_text", "generation"),
-    ("model_reply", "model_output", "output", "completion", "response", "answer"),
-    ("reply", "text", "content"),
-)
+_JSON_OBJECT = re.compile(r'\s*\{\s*".*\}\s*')
 _NAMED = 5
 
 
@@ -34,7 +28,7 @@ def name_systems(paths: Sequence[Path]) -> dict[str, Path]:
     files = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
     whole = [file.absolute() for file in files]
     if repeated := [file for file, count in Counter(whole).items() if count > 1]:
-        raise DuckprepError(f"{repeated[0]}: is named twice among the replies.")
+        raise DuckprepError(f"{repeated[0]}: is named twice.")
     for depth in range(1, max((len(file.parts) for file in whole), default=0) + 1):
         for spelled in ([file.with_suffix("") for file in whole], whole):
             names = ["/".join(file.parts[-depth:]) for file in spelled]
@@ -70,40 +64,50 @@ def _files_in(folder: Path) -> list[Path]:
 def _from_file(path: Path, ids: list[str], exams: Sequence[Exam], column: str | None) -> pa.StringArray:
     if path.suffix.lower() not in tables.SUFFIXES:
         lines = read_lines(path)
-        if not (lines and re.match(r'\s*\{.*"sample_id"\s*:', lines[0])):
-            blank = len(lines) > len(ids) and not "".join(lines[len(ids) :]).strip()
-            advice = "The extra lines at the end are blank: remove them." if blank else _LINE_ADVICE
-            _check_count(str(path), len(lines), "lines", exams, advice)
-            return strings(lines)
-    column = column and tables.heading(column)
-    records = tables.read_records(path, [*_KEYS, *([column] if column else sum(_COLUMNS, ()))])
-    present = list(dict.fromkeys(name for record in records for name in record.fields))
-    key = next((name for name in _KEYS if name in present), None)
+        if not _most(lines, _JSON_OBJECT.fullmatch):
+            return _from_lines(path, lines, ids, exams)
+    chosen = column and tables.heading(column)
+    records = tables.read_records(path, [*columns.KEYS, *([chosen] if chosen else columns.REPLIES)])
+    key = columns.key_column(path, records, ids)
     if not records or key is None:
-        _check_count(str(path), len(records), "replies and no `sample_id`" if records else "replies", exams)
-    column = _reply_column(path, [name for name in present if name != key], column)
+        unit = "replies and no `sample_id`" if records else "replies"
+        _check_count(str(path), len(records), unit, exams, "Empty rows do not count: an empty reply needs its id.")
+    column = columns.reply_column(path, records, key, chosen)
     texts = [_text(path, record, column) for record in records]
     if key is None:
-        return strings(texts)
-    keyed = [(_text(path, record, key).strip(), record.place) for record in records]
-    return _by_id(str(path), [(*pair, text) for pair, text in zip(keyed, texts, strict=True)], ids, exams)
-
-
-_LINE_ADVICE = "Write one line a sample, with a space for any line break, or use JSONL keyed by `sample_id`."
-
-
-def _reply_column(path: Path, present: list[str], chosen: str | None) -> str:
-    if chosen is not None:
-        found = [chosen] if chosen in present else []
+        replies = strings(texts)
     else:
-        found = next(filter(None, ([name for name in present if name in tier] for tier in _COLUMNS)), present)
-    if len(found) != 1:
-        problem = f"has no column `{chosen}`" if chosen else "does not show which column holds the replies"
-        raise DuckprepError(
-            f"{path}: {problem}. Beside the key it has {_some(present, 12) or 'none'}. Call the "
-            "replies' column `hypothesis`, or name it with --column (`score.column` in params.yaml)."
-        )
-    return found[0]
+        keyed = [(_text(path, row, key).strip(), row.place, text) for row, text in zip(records, texts, strict=True)]
+        replies = _by_id(str(path), keyed, ids, exams)
+    if not chosen and replies.equals(pa.concat_arrays([strings(exam.samples["reply"]) for exam in exams])):
+        columns.refuse_references(path, records, key, column)
+    return replies
+
+
+def _from_lines(path: Path, lines: list[str], ids: list[str], exams: Sequence[Exam]) -> pa.StringArray:
+    if _most(lines, lambda line: SEPARATOR in line):
+        raise DuckprepError(f"{path}: holds {SEPARATOR}, as references do. They come first, then the replies.")
+    wanted = set(ids)
+    # A reply may begin with a number, so only a tab sets a line number apart.
+    for mark in "\t" if ids[0].isdigit() else "\t ,":
+        rows = [(number, *line.partition(mark)) for number, line in enumerate(lines, 1) if line.strip()]
+        if sum(bool(found) and key in wanted for _, key, found, _ in rows) * 2 > len(rows):
+            return _by_id(str(path), [(key, f"line {number}", text) for number, key, _, text in rows], ids, exams)
+    _check_count(str(path), len(lines), "lines", exams, _line_advice(lines, exams))
+    return strings(lines)
+
+
+def _most(lines: list[str], test: Callable[[str], object]) -> bool:
+    filled = [line for line in lines if line.strip()]
+    return sum(bool(test(line)) for line in filled) * 2 > len(filled)
+
+
+def _line_advice(lines: list[str], exams: Sequence[Exam]) -> str:
+    references = [text or "" for exam in exams for text in exam.samples["reply"].to_pylist()]
+    for name, texts, others in (("", lines, references), (" of the references", references, lines)):
+        if others and not "".join(texts[len(others) :]).strip() and len(texts) > len(others):
+            return f"The extra lines at the end{name} are blank: remove them."
+    return "Write one line a sample, with a space for any line break, or use JSONL keyed by `sample_id`."
 
 
 def _text(path: Path, record: tables.Record, column: str) -> str:
@@ -145,5 +149,5 @@ def _one_split(exams: Sequence[Exam]) -> str:
     return advice if len(exams) > 1 else ""
 
 
-def _some(names: Sequence[str], most: int = _NAMED) -> str:
-    return ", ".join(name[:80] for name in names[:most]) + (", …" if len(names) > most else "")
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(name[:80] for name in names[:_NAMED]) + (", …" if len(names) > _NAMED else "")

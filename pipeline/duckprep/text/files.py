@@ -1,5 +1,6 @@
 """The small text files that users supply beside the corpus: word lists, gold sentences, replies."""
 
+import io
 from pathlib import Path
 
 from duckprep.errors import DuckprepError
@@ -9,7 +10,8 @@ from duckprep.text.charset import detect
 def read_text(path: Path) -> str:
     """The file's text, without a BOM and with `\\n` for every line end."""
     try:
-        return path.read_text(detect(path.read_bytes()))
+        data = path.read_bytes()
+        return io.TextIOWrapper(io.BytesIO(data), detect(data)).read()
     except OSError as error:
         raise DuckprepError(f"{path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:

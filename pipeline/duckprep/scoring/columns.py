@@ -1,0 +1,74 @@
+"""Which column of a table of replies holds the sample ids, and which the replies."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from duckprep.errors import DuckprepError
+from duckprep.schemas import SAMPLES
+from duckprep.scoring.tables import Record
+
+KEYS = ("sample_id", "sampleid", "id")
+# In order of trust: a table made from a split keeps the reference in `reply`, beside the model's column.
+_TIERS = (
+    ("hypothesis", "hyp", "prediction", "predict", "pred", "generated", "generated_text", "generation"),
+    ("model_reply", "model_output", "output", "completion", "response", "answer"),
+    ("reply", "text", "content"),
+)
+REPLIES = sum(_TIERS, ())
+_LIKE_A_KEY = re.compile(r"(?:.*_)?(?:q?id|idx|index|key|no|row|line)|.*(?:编号|序号)")
+
+
+def key_column(path: Path, records: Sequence[Record], ids: Sequence[str]) -> str | None:
+    """By its values, whatever its name. None where the rows are to be taken in order."""
+    wanted, present = set(ids), _names(records)
+    for name in sorted(present, key=lambda name: name not in KEYS):
+        found = [value for value in _values(records, name) if value in wanted]
+        # Where the ids are line numbers, any column of numbers holds some.
+        if len(found) * 2 > len(records) and (name in KEYS or not found[0].isdigit()):
+            return name
+    if key := next((name for name in KEYS if name in present), None):
+        return key
+    for name in filter(_LIKE_A_KEY.fullmatch, present):
+        numbers = [int(value) for value in _values(records, name) if value.isdecimal() and len(value) < 10]
+        first = min(numbers, default=0)
+        if numbers != sorted(numbers) == list(range(first, first + len(records))):
+            raise DuckprepError(f"{path}: has no `sample_id`, and `{name}` shows that its rows are shuffled.")
+    return None
+
+
+def reply_column(path: Path, records: Sequence[Record], key: str | None, chosen: str | None) -> str:
+    present = [name for name in _names(records) if name != key]
+    if chosen is not None:
+        found = [chosen] if chosen in present else []
+    else:
+        found = next(filter(None, ([name for name in present if name in tier] for tier in _TIERS)), present)
+    if len(found) != 1:
+        problem = f"has no column `{chosen}`" if chosen else "does not show which column holds the replies"
+        raise _unclear(path, problem, present)
+    return found[0]
+
+
+def refuse_references(path: Path, records: Sequence[Record], key: str | None, column: str) -> None:
+    """For a column that turned out to hold the references: an error if another may hold the replies."""
+    others = [name for name in _names(records) if name not in (key, column, *SAMPLES.names)]
+    for name in others:
+        texts = {value for record in records if isinstance(value := record.fields.get(name), str)}
+        if column in _TIERS[-1] and sum(not text.isascii() for text in texts) * 2 > len(records):
+            raise _unclear(path, f"`{column}` holds the references", [column, *others])
+
+
+def _unclear(path: Path, problem: str, present: list[str]) -> DuckprepError:
+    listed = ", ".join(name[:80] for name in present[:12]) or "none"
+    return DuckprepError(
+        f"{path}: {problem}. Beside the key it has {listed}. Call the "
+        "replies' column `hypothesis`, or name it with --column (`score.column` in params.yaml)."
+    )
+
+
+def _names(records: Sequence[Record]) -> list[str]:
+    return list(dict.fromkeys(name for record in records for name in record.fields))
+
+
+def _values(records: Sequence[Record], name: str) -> list[str]:
+    return [str(value).strip() for record in records if isinstance(value := record.fields.get(name), str | int)]
