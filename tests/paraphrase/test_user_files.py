@@ -59,7 +59,9 @@ def test_a_knowledge_base_in_any_format(tmp_path, name, content):
         ("knowledge", '["a", "b", "c"]\n["a", "b"\n', "line 2: not valid JSON"),
         ("knowledge", "a,b,c\nd,e,f\na,b,c,d\n", "line 3: expected a subject"),
         ("knowledge", "", "holds no triple"),
+        ("knowledge", "id,名称,别名\n1,小黄鸭,鸭仔\n", "one triple a row"),
         ("parser", "no model", "not a UDPipe"),
+        ("parser", "这不是模型\n" * 50, "not a UDPipe"),
         ("thesaurus", None, "No such file"),
     ],
 )

@@ -35,7 +35,7 @@ def test_files_and_a_lexicon(tmp_path):
 
 def test_mistakes_are_named():
     assert "line 2: not UTF-8" in call("duckprep", "dialect", text=b"ok\n" + "你好".encode("gbk"), fails=True)
-    assert "missing.txt: No such file" in call("duckprep", "dialect", "missing.txt", fails=True)
+    assert "missing.txt: no such file" in call("duckprep", "dialect", "missing.txt", fails=True)
     assert "invalid choice" in call("duckprep", "segmnet", fails=True)
 
 

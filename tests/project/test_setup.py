@@ -36,6 +36,7 @@ ROOT = Path(__file__).parents[2]
         ("engine: spark", "'local' or 'ray'"),
         ("merge: 3", "merge must be a group of parameters"),
         ("merge:\n\tsimilarity: 1", "line 2: not valid YAML"),
+        ("merge:\n  max_gap_ms: 1\n  similarity：0.6\n  model: a", "line 3: not valid YAML"),
         ("- 1", "must be a group of parameters"),
     ],
 )
@@ -55,8 +56,9 @@ def test_parameters_as_windows_saves_them(tmp_path):
     ("arguments", "message"),
     [
         (["-S", "similarity=0.5"], "Did you mean merge.similarity?"),
-        (["-S", "merge.similarity=2"], "merge.similarity is 2"),
+        (["-S", "merge.similarity=2"], "the command line: merge.similarity is 2"),
         (["-S", "merge.similarity"], "name=value"),
+        (["-S", "segment.lexicon=missing.txt"], "missing.txt, which does not exist"),
         (["--limit", "0"], "ingest.limit is 0"),
         (["missing.jsonl"], "missing.jsonl: no such file"),
     ],

@@ -35,7 +35,7 @@ def test_lexicons_as_people_save_them(write, text, encoding):
 
 
 @pytest.mark.parametrize(
-    "line", ["小黄鸭 会员", "小黄鸭、会员", "小黄鸭,会员", "小黄鸭，会员", "Apple Watch", "长" * 500]
+    "line", ["小黄鸭 会员", "小黄鸭、会员", "小黄鸭,会员", "小黄鸭，会员", '["小黄鸭"]', "Apple Watch", "长" * 500]
 )
 def test_a_lexicon_line_that_is_not_one_word_is_named(write, line):
     with pytest.raises(DuckprepError, match=r"file\.txt, line 2"):

@@ -36,6 +36,8 @@ def protected_words(args: argparse.Namespace) -> list[str]:
 def filter_lines(files: list[Path], work: Callable[[list[str]], Iterable[str]]) -> None:
     for path in files or [Path("-")]:
         piped = str(path) == "-"
+        if not piped and not path.exists():
+            raise DuckprepError(f"{path}: no such file. To give a text itself, pipe it in: echo TEXT | duckprep …")
         with cast(BufferedIOBase, sys.stdin.buffer) if piped else path.open("rb") as stream:
             for lines in _batches(stream, "standard input" if piped else str(path)):
                 sys.stdout.write("\n".join(work(lines)) + "\n")
@@ -56,7 +58,7 @@ def _batches(stream: BufferedIOBase, name: str) -> Iterator[list[str]]:
         except UnicodeDecodeError as error:
             line = done + error.object.count(b"\n", 0, error.start) + 1
             raise DuckprepError(
-                f"{name}, line {line}: not UTF-8. Convert it first, as with `iconv -f gb18030 -t utf-8`."
+                f"{name}, line {line}: not UTF-8. Convert it first; for GBK, with `iconv -f gb18030 -t utf-8`."
             ) from None
         lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
         done += len(lines)

@@ -24,6 +24,8 @@ def locate(name: str) -> Model:
     if Path(name).expanduser().is_dir():
         folder = Path(name).expanduser().resolve()
         return Model(folder, f"folder@{fingerprint.of_path(folder)}")
+    if name.startswith((".", "~")) or Path(name).is_absolute():
+        raise DuckprepError(f"The model {name} is not a folder.")
     repository, _, revision = name.partition("@")
     folder = _download(repository, revision or REVISIONS.get(repository))
     return Model(folder, f"{repository}@{folder.name}")

@@ -4,7 +4,7 @@ import difflib
 import io
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
@@ -13,6 +13,7 @@ from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.reader import ReaderError
 
 from duckprep.errors import DuckprepError
 from duckprep.params import Params
@@ -23,8 +24,12 @@ def parse(text: str | bytes, where: str) -> Any:
     """YAML 1.2, by the library that DVC reads the same file with. Comments are kept."""
     try:
         return YAML().load(text)
+    except ReaderError:
+        raise DuckprepError(f"{where}: holds bytes that are not UTF-8 text. Save it as UTF-8.") from None
     except (YAMLError, RecursionError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
+        # A key with no colon is noticed only on the next line.
+        unfinished = getattr(error, "context", None) == "while scanning a simple key"
+        mark = getattr(error, "context_mark" if unfinished else "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""
         cause = getattr(error, "problem", None) or str(error).split("\n")[0]
         raise DuckprepError(f"{where}{line}: not valid YAML ({cause}).") from None
@@ -39,14 +44,16 @@ def dump(document: Any) -> str:
     yaml.width = 4096
     yaml.representer.add_representer(type(None), lambda to, _: to.represent_scalar("tag:yaml.org,2002:null", "null"))
     yaml.dump(document, text)
-    return text.getvalue()
+    # A comment keeps the line end that it was read with.
+    return text.getvalue().replace("\r\n", "\n")
 
 
-def validate(document: Any, where: str) -> Params:
+def validate(document: Any, where: str, typed: Container[str] = ()) -> Params:
+    """`typed` names the parameters that came from the command line."""
     try:
         return Params.model_validate(json.loads(json.dumps(document, default=str)))
     except ValidationError as error:
-        problems = [_problem(problem, document, where) for problem in error.errors()]
+        problems = [_problem(problem, document, where, typed) for problem in error.errors()]
         raise DuckprepError("\n".join(problems)) from None
     except (TypeError, ValueError) as error:
         raise DuckprepError(f"{where}: not a plain mapping of parameters ({error}).") from None
@@ -62,12 +69,14 @@ def unknown(name: str) -> str:
     return f"unknown parameter {name}. " + (f"Did you mean {close[0]}?" if close else "params.yaml lists them all.")
 
 
-def _problem(problem: Mapping[str, Any], document: Any, where: str) -> str:
+def _problem(problem: Mapping[str, Any], document: Any, where: str, typed: Container[str]) -> str:
     name = ".".join(map(str, problem["loc"]))
     # Only what was read from a file has lines.
     with suppress(AttributeError, LookupError, TypeError, ValueError):
         *groups, key = problem["loc"]
         where += f", line {reduce(getitem, groups, document).lc.key(key)[0] + 1}"
+    if ".".join(map(str, problem["loc"][:2])) in typed:
+        where = "the command line"
     if problem["type"] == "extra_forbidden":
         return f"{where}: {unknown(name)}"
     if problem["type"] == "model_type":

@@ -134,6 +134,8 @@ def _table_records(path: Path, text: str) -> Iterator[tuple[str, Any]]:
     if columns := _in_order({name: place for place, name in enumerate(header)}):
         for number, cells in rows[1:]:
             yield f"line {number}", [cells[place] if place < len(cells) else "" for place in columns]
+    elif header and header[0].strip().lower() in ("id", "编号", "序号"):
+        raise DuckprepError(f"{path}: needs one triple a row, under the headers subject, relation and object.")
     else:
         for number, cells in rows:
             yield f"line {number}", [*cells, ""] if len(cells) == 2 else cells

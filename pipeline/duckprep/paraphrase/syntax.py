@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from ufal import udpipe
 
@@ -11,6 +12,7 @@ from duckprep.paraphrase.grammar import DATA, STOPS, expression, has
 from duckprep.paraphrase.names import Span
 
 SHIPPED = DATA / "parser.udpipe"
+_HEADER = b"\x12morphodita_parsito"
 
 
 @dataclass(eq=False, slots=True)
@@ -81,7 +83,10 @@ class Reply:
 class Parser:
     def __init__(self, path: Path = SHIPPED) -> None:
         self._path = path
-        self._model = udpipe.Model.load(str(path))
+        with path.open("rb") as file:
+            # On other bytes, the library can abort the process.
+            is_model = file.read(len(_HEADER)) == _HEADER
+        self._model: Any = udpipe.Model.load(str(path)) if is_model else None
         if self._model is None:
             raise DuckprepError(f"{path}: is not a UDPipe 1 model (a .udpipe file).")
         # Chat repeats its short clauses.

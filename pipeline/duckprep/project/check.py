@@ -67,13 +67,7 @@ def _described_inputs(params: Params) -> Iterator[dict[str, Any]]:
 def _identify(setting: Setting, value: str) -> str:
     if setting.names == "model":
         return hub.identity(value)
-    path = Path(value).expanduser()
-    if not path.exists():
-        raise DuckprepError(f"{setting.name} names {value}, which does not exist.")
-    # A stage's outputs are deleted before it runs, and the file with them.
-    if any(path.resolve().is_relative_to(output.resolve()) for output in Layout.of(Path()).outputs):
-        raise DuckprepError(f"{setting.name} names {value}, where the pipeline writes. Copy it elsewhere first.")
-    return fingerprint.of_path(path)
+    return fingerprint.of_path(Layout.of(Path()).named_file(setting.name, Path(value).expanduser()))
 
 
 def _write(path: Path, content: object) -> None:

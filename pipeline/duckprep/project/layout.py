@@ -39,3 +39,12 @@ class Layout:
     @property
     def outputs(self) -> list[Path]:
         return list(vars(self).values())
+
+    def named_file(self, parameter: str, path: Path) -> Path:
+        """The path, if a parameter may name it."""
+        if not path.exists():
+            raise DuckprepError(f"{parameter} names {path}, which does not exist.")
+        # A stage's outputs are deleted before it runs, and the file with them.
+        if any(path.resolve().is_relative_to(output.resolve()) for output in self.outputs):
+            raise DuckprepError(f"{parameter} names {path}, where the pipeline writes. Copy it elsewhere first.")
+        return path

@@ -11,9 +11,11 @@ from typing import Any
 
 from duckprep.errors import DuckprepError
 from duckprep.ingest import find_inputs
+from duckprep.marker import is_project
 from duckprep.params import Params, file
 from duckprep.params.listing import Setting, settings
-from duckprep.project.creation import create
+from duckprep.project.creation import TEMPLATE, create
+from duckprep.project.layout import Layout
 from duckprep.project.recovery import recover
 from duckprep.shards.storage import whole
 
@@ -32,7 +34,12 @@ def run(folder: Path, inputs: Sequence[str], assignments: Sequence[str], limit: 
     lasting = file.dump(document)
     if limit is not None:
         _set(document, "ingest.limit", limit)
-    file.validate(document, "parameters")
+    params = file.validate(document, str(params_file), [*changes, *["ingest.limit"] * (limit is not None)])
+    layout = Layout.of(folder) if is_project(folder) else Layout.of(TEMPLATE, folder)
+    for setting in settings(params):
+        if setting.names == "path" and setting.name in changes and setting.name != "ingest.inputs":
+            for value in setting.values:
+                layout.named_file(setting.name, folder / Path(value).expanduser())
 
     create(folder)
     recover(folder)
@@ -96,7 +103,10 @@ def _reproduce(folder: Path) -> None:
     with subprocess.Popen(command, cwd=folder, env=environment) as dvc, _leaving_interrupts_to_dvc():
         status = dvc.wait()
     if status:
-        raise DuckprepError(f"The pipeline in {folder} did not finish. Run it again to go on from where it stopped.")
+        raise DuckprepError(
+            f"The pipeline in {folder} did not finish. Deal with any error above; the next run goes on from there. "
+            "Inputs and -S values stay in params.yaml until you set them again."
+        )
 
 
 @contextmanager

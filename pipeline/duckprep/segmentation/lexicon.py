@@ -9,7 +9,7 @@ LONGEST_WORD = 100
 
 # jieba's user dictionaries and spreadsheets put a frequency or a part of speech after the word.
 _ENTRY = re.compile(r'"?(\S+?)"?(?:[\s,;]+"?(?:\d+(?:\.\d+)?|[a-z]{1,2}|nrt|nrfg|eng)"?){0,2}[\s,;]*')
-_SEVERAL = re.compile(r"[\u3400-\u9fff][,;、，；][\u3400-\u9fff]")
+_SEVERAL = re.compile(r"[\u3400-\u9fff]['\"]?[,;、，；]['\"]?[\u3400-\u9fff]|^\[['\"]")
 
 
 def read_lexicon(path: Path) -> list[str]:
