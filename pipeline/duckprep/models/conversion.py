@@ -77,9 +77,21 @@ def quantize(exact: Path, fast: Path) -> None:
 
 
 def _to_int8(x: str) -> Iterator[Any]:
-    yield helper.make_node("Abs", [x], [f"{x}.abs"])
-    yield helper.make_node("ReduceMax", [f"{x}.abs", "int8.last_axis"], [f"{x}.max"])
-    yield helper.make_node("Max", [f"{x}.max", "int8.tiny"], [f"{x}.peak"])
-    yield helper.make_node("Reciprocal", [f"{x}.peak"], [f"{x}.inverse"])
-    yield helper.make_node("Mul", [x, f"{x}.inverse"], [f"{x}.normal"])
-    yield helper.make_node("QuantizeLinear", [f"{x}.normal", "int8.step", "int8.zero"], [f"{x}.int8"])
+    """Gives `x.int8`, and each token's `x.peak`. Only three of the nodes read every value."""
+
+    def node(operation: str, inputs: list[str], output: str, **attributes: int) -> Any:
+        return helper.make_node(operation, [name.replace("~", x) for name in inputs], [f"{x}.{output}"], **attributes)
+
+    yield node("ReduceMax", ["~", "int8.last_axis"], "max")
+    yield node("ReduceMin", ["~", "int8.last_axis"], "min")
+    yield node("Neg", ["~.min"], "depth")
+    yield node("Max", ["~.max", "~.depth", "int8.tiny"], "peak")
+    yield node("Mul", ["~.peak", "int8.step"], "step")
+    # A scale for each row is taken along one axis only, so batch and length become one.
+    yield node("Reshape", ["~.step", "int8.last_axis"], "steps")
+    yield node("Shape", ["~.steps"], "tokens")
+    yield node("Expand", ["int8.zero", "~.tokens"], "zeros")
+    yield node("Flatten", ["~"], "rows", axis=-1)
+    yield node("QuantizeLinear", ["~.rows", "~.steps", "~.zeros"], "rounded", axis=0)
+    yield node("Shape", ["~"], "shape")
+    yield node("Reshape", ["~.rounded", "~.shape"], "int8")

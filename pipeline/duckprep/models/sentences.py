@@ -55,7 +55,7 @@ class ConvertedModel:
         self._networks = {exact: Network(key, build, exact) for exact in (False, True)}
 
     def encode(self, texts: Sequence[str], exact: bool) -> np.ndarray:
-        ids = [self._tokenizer.encode(text).ids for text in texts]
+        ids = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
         rows, outputs = zip(*self._networks[exact].run(ids), strict=True)
         vectors = np.concatenate([output[0] for output in outputs])[np.argsort(np.concatenate(rows))]
         return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
@@ -118,7 +118,8 @@ def _from_ids(model: Any) -> Any:
 
     def forward(ids: Any) -> Any:
         first, *rest = model
-        features = first({"input_ids": ids, "attention_mask": torch.ones_like(ids)})
+        # Nothing is padded, so only pooling is given a mask.
+        features = first({"input_ids": ids}) | {"attention_mask": torch.ones_like(ids)}
         # The runtime sums a batch of one in another order, so pooling is always given two or more.
         features = {name: torch.cat([features[name]] * 2) for name in ("token_embeddings", "attention_mask")}
         for step in rest:

@@ -24,8 +24,9 @@ class LocalEngine(Engine):
             yield from map(call, tasks)
             return
         if self._pool is None:
-            # Or NumPy would start a thread a core in every worker.
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            # Or NumPy and the tokenizers would start a thread a core in every worker.
+            for name in ("OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
+                os.environ.setdefault(name, "1")
             # Forking a process that runs Arrow's threads can deadlock.
             self._pool = ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _start_worker)
         share = max(1, threads() // min(self._workers, len(tasks)))
