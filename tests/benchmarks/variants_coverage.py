@@ -12,7 +12,7 @@ from duckprep import segment
 from duckprep.paraphrase.selection import is_slight
 from duckprep.paraphrase.thesaurus import SHIPPED, read_groups
 
-REPLIES = 500
+REPLIES = 1500
 SHOP = Path(__file__).parents[2] / "data/sample/shop.jsonl"
 
 
