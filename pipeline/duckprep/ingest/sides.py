@@ -8,6 +8,7 @@ import pyarrow as pa
 from duckprep.ingest.reading.names import Side
 from duckprep.ingest.reasons import Reason, Refusal, seen
 from duckprep.params.ingest import IngestParams
+from duckprep.text.lists import offsets_of
 
 _OTHER = {Side.USER: Side.ASSISTANT, Side.ASSISTANT: Side.USER}
 
@@ -47,7 +48,7 @@ def settle_sides(
     # Task-oriented corpora call the agent "system".
     lacking = ~np.isin(files, files[having(Side.ASSISTANT)])
     if lacking.any():
-        users = np.concatenate([[0], np.cumsum(sides == Side.USER)])
+        users = offsets_of(sides == Side.USER)
         replies = (sides == Side.SYSTEM) & lacking[owners] & (users[:-1] > users[bounds[owners]])
         sides[replies] = Side.ASSISTANT
         counts["assumed/system_is_agent"] += len(np.unique(owners[replies]))

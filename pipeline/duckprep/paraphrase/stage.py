@@ -21,6 +21,7 @@ from duckprep.paraphrase.thesaurus import load_thesaurus
 from duckprep.shards.engine import Engine, Outcome
 from duckprep.shards.sinks import Folder
 from duckprep.shards.sources import shards
+from duckprep.text.lists import nest, offsets_of
 
 _COLUMNS = ("sample_id", "split", "reply", "reply_standard", "knowledge", "bleu_exempt", "dialect")
 
@@ -103,8 +104,8 @@ def _rewrite(settings: Settings, requests: list[Request]) -> list[bytes]:
 
 def _led_by(firsts: pa.Array, others: list[str], sizes: np.ndarray) -> pa.ListArray:
     """Lists of the given sizes: each starts with its row's value in `firsts` and goes on with `others`."""
-    offsets = np.concatenate([[0], sizes.cumsum()]).astype(np.int32)
+    offsets = offsets_of(sizes)
     leads = np.zeros(offsets[-1], bool)
     leads[offsets[:-1]] = True
     order = np.where(leads, leads.cumsum(), len(firsts) + (~leads).cumsum()) - 1
-    return pa.ListArray.from_arrays(offsets, pa.concat_arrays([firsts, pa.array(others, pa.string())]).take(order))
+    return nest(pa.concat_arrays([firsts, pa.array(others, pa.string())]).take(order), offsets)

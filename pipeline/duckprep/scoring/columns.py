@@ -51,10 +51,12 @@ def reply_column(path: Path, records: Sequence[Record], key: str | None, chosen:
 
 def refuse_references(path: Path, records: Sequence[Record], key: str | None, column: str) -> None:
     """For a column that turned out to hold the references: an error if another may hold the replies."""
+    if column not in _TIERS[-1]:
+        return
     others = [name for name in _names(records) if name not in (key, column, *SAMPLES.names)]
     for name in others:
         texts = {value for record in records if isinstance(value := record.fields.get(name), str)}
-        if column in _TIERS[-1] and sum(not text.isascii() for text in texts) * 2 > len(records):
+        if sum(not text.isascii() for text in texts) * 2 > len(records):
             raise _unclear(path, f"`{column}` holds the references", [column, *others])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from duckprep.scoring.overlap import Overlap
 from duckprep.scoring.preparation import References
+from duckprep.text.lists import offsets_of
 
 # How many to list, for each order from 1 up.
 _LISTED = (8, 5, 3, 3)
@@ -26,7 +27,7 @@ class Phrases:
         self._tokens, self._bounds = references.words, references.bounds
         row_of = np.full(len(references.texts), -1)
         row_of[references.bounds[:-1][counted]] = np.flatnonzero(counted)
-        marks_before = np.concatenate([[0], np.cumsum(self._marks())])
+        marks_before = offsets_of(self._marks())
         self._orders = []
         for order, (hashes, firsts, texts) in enumerate(self._tokens.ngrams(len(_LISTED)), 1):
             kept = (row_of[texts] >= 0) & (marks_before[firsts + order] == marks_before[firsts])

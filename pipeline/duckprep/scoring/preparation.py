@@ -18,6 +18,7 @@ from duckprep.scoring.overlap import Overlap, overlap
 from duckprep.scoring.settings import Settings
 from duckprep.scoring.tokens import Tokens, cut
 from duckprep.text.arrays import Texts, strings, utf8
+from duckprep.text.lists import flat, kept
 
 if TYPE_CHECKING:
     from duckprep.segmentation import Segmenter
@@ -77,12 +78,11 @@ class References(Side):
     """Every row's references, end to end: row i has those from `bounds[i]` to `bounds[i + 1]`."""
 
     def __init__(self, references: TextLists, tokenizer: Tokenizer) -> None:
-        lists = _text_lists(references)
-        texts = strings(lists.flatten())
-        self.bounds = np.concatenate([[0], np.cumsum(lists.value_lengths().fill_null(0), dtype=np.int64)])
+        values, self.bounds = flat(_text_lists(references))
+        texts = strings(values)
         if texts.null_count:
             # None pads a short list, as in sacrebleu. It is no reference.
-            self.bounds = np.concatenate([[0], np.cumsum(texts.is_valid(), dtype=np.int64)])[self.bounds]
+            self.bounds = kept(self.bounds, texts.is_valid().to_numpy(False))
             texts = texts.drop_null()
         if len(bare := np.flatnonzero(np.diff(self.bounds) == 0)):
             raise DuckprepError(f"references[{bare[0]}] is empty. Every hypothesis needs at least one reference.")

@@ -84,10 +84,6 @@ class Scorer:
             raise DuckprepError(f"{path}: holds several splits. Name one, such as {Path(path, exams[0].name)}.")
         return cls(exams[0], **options)
 
-    @property
-    def sample_ids(self) -> list[str]:
-        return self.exam.samples["sample_id"].to_pylist()
-
     @cached_property
     def signature(self) -> str:
         settings = self.settings

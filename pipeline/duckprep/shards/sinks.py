@@ -20,6 +20,7 @@ from duckprep.shards.storage import (
     whole,
     write_table,
 )
+from duckprep.text.lists import offsets_of
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Exchange(Sink):
             return
         buckets = (table["bucket"].to_numpy().astype(np.uint64) % np.uint64(self.count)).astype(np.int64)
         rows = self.conform(table).take(np.argsort(buckets, kind="stable")).combine_chunks()
-        bounds = np.concatenate([[0], np.bincount(buckets, minlength=self.count).cumsum()])
+        bounds = offsets_of(np.bincount(buckets, minlength=self.count))
         with whole(folder / f"{task:08d}.arrow") as draft, pa.ipc.new_file(draft, self.schema) as writer:
             batch = rows.to_batches()[0]
             for start, size in zip(bounds[:-1], np.diff(bounds), strict=True):

@@ -15,6 +15,7 @@ from duckprep.models import hub
 from duckprep.scoring.measure import Measure, f_score, precision_recall_f1, ratio
 from duckprep.scoring.preparation import References, Replies
 from duckprep.scoring.settings import BertScoreSettings
+from duckprep.text.lists import owners
 
 _PAIRS_AT_ONCE = 1024
 _TOKENS_AT_ONCE = 2048
@@ -50,7 +51,7 @@ class BertScorer:
 
     def measures(self, replies: Replies) -> dict[str, Measure]:
         bounds = self._references.bounds
-        given = replies.folded.take(np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))).to_pylist()
+        given = replies.folded.take(owners(bounds)).to_pylist()
         best = np.maximum.reduceat(self._compare(given, self._texts), bounds[:-1])
         return precision_recall_f1("bertscore", *((best - self._baseline) / (1 - self._baseline)).T)
 

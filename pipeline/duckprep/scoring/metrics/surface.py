@@ -8,6 +8,7 @@ from duckprep.scoring import wordlists
 from duckprep.scoring.measure import Measure, mean
 from duckprep.scoring.preparation import Replies
 from duckprep.scoring.tokens import Tokens
+from duckprep.text.lists import owners
 from duckprep.text.patterns import matches
 
 # Punctuation goes, except where it is part of a number: 3.5, 8:30, -2, 5%.
@@ -20,7 +21,7 @@ def exact_match(replies: Replies) -> Measure:
     if replies.tokenizer.normalize:
         given, wanted = _bare(given), _bare(wanted)
     bounds = replies.references.bounds
-    same = pc.equal(given.take(np.repeat(np.arange(len(given)), np.diff(bounds))), wanted)
+    same = pc.equal(given.take(owners(bounds)), wanted)
     return mean(np.maximum.reduceat(same.to_numpy(zero_copy_only=False), bounds[:-1]))
 
 
@@ -33,8 +34,8 @@ def _bare(texts: pa.StringArray) -> pa.StringArray:
 def distinct(tokens: Tokens, rows: np.ndarray, orders: int = 2) -> dict[str, float]:
     """Distinct n-grams over all n-grams, in the chosen rows together."""
     shares = {}
-    for order, (hashes, _, owners) in enumerate(tokens.ngrams(orders), 1):
-        kept = hashes[rows[owners]]
+    for order, (hashes, _, texts) in enumerate(tokens.ngrams(orders), 1):
+        kept = hashes[rows[texts]]
         shares[f"distinct{order}"] = len(np.unique(kept)) / max(len(kept), 1)
     return shares
 
