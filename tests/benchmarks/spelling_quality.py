@@ -38,7 +38,7 @@ def report_detection(clean, typos, model, folder):
         detected = Proofreader(model, (), folder).detect(texts).to_pylist()
         mended = sum(text == meant for text, (_, meant) in zip(detected, pairs, strict=True))
         print(
-            f"{name} ({len(texts):,}): the screen passes {Screen(folder).passes(texts).mean():.2%}, "
+            f"{name} ({len(texts):,}): the screen passes {Screen(folder).passages(texts).any(axis=1).mean():.2%}, "
             f"{sum(map(bool, detected)) / len(texts):.2%} are detected, "
             f"and {mended / len(texts):.2%} mended",
             flush=True,
@@ -52,9 +52,14 @@ def main(root, model):
     }
     real = spelling_sets.cscd(root, "report")
     written = spelling_sets.marked(Path(__file__).with_name("spelling_chat.txt"))
+    blind = [
+        tuple(line.split("\t"))
+        for line in Path(__file__).with_name("spelling_blind.tsv").read_text("utf-8").splitlines()
+    ]
     report_correction("CSCD-NS", real, model)
     report_correction("A third of ECSpell", spelling_sets.ecspell(root, "*.test")[::3], model)
     report_correction("Written typos and their clean twins", with_clean_twins(written), model)
+    report_correction("Blind typos and their clean twins", with_clean_twins(blind), model)
     for name, texts in chat.items():
         texts = texts[:: len(texts) // 1000][:1000]
         changed = sum(before != after for before, after in zip(texts, correct(texts, model=model), strict=True))
@@ -66,7 +71,12 @@ def main(root, model):
     clean = {name: [text for text in texts if text not in originals][:3000] for name, texts in chat.items()}
     typos = {
         name: [(typed, meant) for typed, meant in pairs if typed != meant]
-        for name, pairs in (("Written typos", written), ("Made-up typos", made_up), ("CSCD-NS's typos", real))
+        for name, pairs in (
+            ("Written typos", written),
+            ("Blind typos", blind),
+            ("Made-up typos", made_up),
+            ("CSCD-NS's typos", real),
+        )
     }
     with tempfile.TemporaryDirectory() as folder:
         os.environ["DUCKPREP_RESULTS_DIR"] = folder

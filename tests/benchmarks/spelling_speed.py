@@ -60,7 +60,7 @@ def main(root):
         statistics = Path(folder, "statistics")
         for some in (texts[:9], texts):
             counting = seconds(corpus_statistics, engine, pa.array, [(some,)], statistics)
-            screening = seconds(Screen(statistics).passes, pa.array(some))
+            screening = seconds(Screen(statistics).passages, pa.array(some))
     scale = 1e6 / len(texts)
     print(f"A million messages: statistics {counting * scale:.1f} s, screen {screening * scale:.1f} s")
 

@@ -17,7 +17,7 @@ def statistics(engine, folder, *shards):
     return folder
 
 
-@pytest.mark.parametrize(("method", "passed"), [("correct", 5), ("detect", 2)])
+@pytest.mark.parametrize(("method", "passed"), [("correct", 4), ("detect", 2)])
 def test_results_are_null_where_nothing_changes(method, passed):
     proofreader = Proofreader()
     assert getattr(proofreader, method)(TEXTS).to_pylist() == MENDED
@@ -41,9 +41,16 @@ def test_no_model_is_needed_when_nothing_passes_the_screen():
 def test_a_name_that_the_corpus_often_uses_is_no_suspect(engine, tmp_path):
     text = "我想买问提宝"
     named = [f"{verb}问提宝{ending}" for verb in ("我想买", "请买", "你们的") for ending in ("", "吗", "吧", "。")]
-    assert Screen().passes(pa.array([text]))[0]
-    assert not Screen(statistics(engine, tmp_path / "named", named)).passes(pa.array([text]))[0]
-    assert Screen(statistics(engine, tmp_path / "pasted", [text] * 50)).passes(pa.array([text]))[0]
+    assert Screen().passages(pa.array([text])).tolist() == [[0, 6]]
+    assert Screen(statistics(engine, tmp_path / "named", named)).passages(pa.array([text])).tolist() == [[0, 0]]
+    assert Screen(statistics(engine, tmp_path / "pasted", [text] * 50)).passages(pa.array([text])).tolist() == [[0, 6]]
+
+
+def test_only_the_passage_around_a_typo_is_read_and_the_whole_text_comes_back():
+    text = "你好，我想问一下，今天可以去吗？我有一个问提想问你，你知道怎么去吗？谢谢你了"
+    at = text.index("提")
+    assert Screen().passages(pa.array([text])).tolist() == [[at - 8, at + 9]]
+    assert Proofreader().detect(pa.array([text])).to_pylist() == [text.replace("提", "题")]
 
 
 def test_a_typo_that_the_corpus_repeats_is_still_found(engine, tmp_path):
@@ -57,11 +64,11 @@ def test_a_typo_that_the_corpus_repeats_is_still_found(engine, tmp_path):
 def test_an_empty_corpus_has_statistics(engine, tmp_path):
     for shards in ([], [[]], [[None]]):
         screen = Screen(statistics(engine, tmp_path / "statistics", *shards))
-        assert np.array_equal(screen.passes(TEXTS), Screen().passes(TEXTS))
+        assert np.array_equal(screen.passages(TEXTS), Screen().passages(TEXTS))
 
 
 @given(st.lists(st.text("请问提题这个我门们，a😀", max_size=12), max_size=6))
 def test_the_screen_judges_each_text_alone(texts):
     screen = Screen()
-    alone = [screen.passes(pa.array([text]))[0] for text in texts]
-    assert screen.passes(pa.array(["前", *texts])[1:]).tolist() == alone
+    alone = [screen.passages(pa.array([text]))[0].tolist() for text in texts]
+    assert screen.passages(pa.array(["前", *texts])[1:]).tolist() == alone

@@ -51,26 +51,31 @@ class Proofreader:
         self.passed = 0
 
     def correct(self, texts: pa.StringArray) -> pa.StringArray:
-        """For texts that are known to hold typos: BERT reads them all."""
-        return self._read(strings(texts), np.ones(len(texts), bool), LIKELY)
+        """For texts that are known to hold typos: BERT reads them all, whole."""
+        texts = strings(texts)
+        lengths = pc.utf8_length(texts).fill_null(0).to_numpy()
+        return self._read(texts, np.column_stack([np.zeros_like(lengths), lengths]), LIKELY)
 
     def detect(self, texts: pa.StringArray) -> pa.StringArray:
-        """For any texts: BERT reads those that the screen passes, and only a certain typo counts."""
+        """For any texts: BERT reads the passages that the screen suspects, and only a certain typo counts."""
         texts = strings(texts)
-        return self._read(texts, self._screen.passes(texts), CERTAIN)
+        return self._read(texts, self._screen.passages(texts), CERTAIN)
 
     @cached_property
     def _screen(self) -> Screen:
         return Screen(self._statistics)
 
-    def _read(self, texts: pa.StringArray, wanted: np.ndarray, threshold: float) -> pa.StringArray:
-        passed = texts.filter(wanted).drop_null()
-        self.passed += len(passed)
+    def _read(self, texts: pa.StringArray, spans: np.ndarray, threshold: float) -> pa.StringArray:
+        rows = np.flatnonzero(spans[:, 1])
+        self.passed += len(rows)
         corrected = {}
-        if distinct := passed.unique().to_pylist():
+        if by_text := dict(zip(texts.take(rows).to_pylist(), spans[rows].tolist(), strict=True)):
             namespace = f"spelling {hub.identity(self._model)} {fingerprint.of_code('duckprep.spelling')}"
-            edits = [np.frombuffer(value, EDIT) for value in remember(namespace, distinct, self._encoded_edits)]
-            corrected = _corrected(distinct, edits, self._protection, [threshold] * len(distinct))
+            passages = [text[start:end] for text, (start, end) in by_text.items()]
+            edits = [np.frombuffer(value, EDIT).copy() for value in remember(namespace, passages, self._encoded_edits)]
+            for found, (start, _) in zip(edits, by_text.values(), strict=True):
+                found["position"] += start
+            corrected = _corrected(list(by_text), edits, self._protection, [threshold] * len(edits))
         before, after = (pa.array(list(side), pa.string()) for side in (corrected, corrected.values()))
         return after.take(pc.index_in(texts, before))
 

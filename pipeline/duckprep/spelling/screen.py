@@ -1,4 +1,4 @@
-"""The cheap screen: which texts would be likelier with one character changed."""
+"""The cheap screen: which passages would be likelier with one character changed."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
@@ -21,6 +21,8 @@ from duckprep.spelling.habits import SLIP, habits, key_of
 
 # In nats: how much likelier the changed text must be, after subtracting the cost of making that typo.
 THRESHOLD = 1.0
+# A passage is this many characters to either side of the suspect ones.
+_REACH = 8
 _CANDIDATES = 16
 # A character is looked into only if it and the next one are this unlikely together.
 _UNLIKELY_PAIR = np.exp(-11.0)
@@ -62,10 +64,13 @@ class Screen:
         self._corpus = np.load(statistics_folder / _STATISTICS) if statistics_folder else Counts().table()
         self._stock = np.load(statistics_folder / _STOCK) if statistics_folder else np.zeros(0, np.int64)
 
-    def passes(self, texts: pa.StringArray, threshold: float = THRESHOLD) -> np.ndarray:
+    def passages(self, texts: pa.StringArray, threshold: float = THRESHOLD) -> np.ndarray:
+        """A row for each text: where its suspect passage starts and ends. Both are 0 if it has none."""
         codes, offsets = codepoints(texts)
-        suspect = _passes(shipped_table(), self._corpus, _channel(), symbols(codes), offsets, np.exp(threshold))
-        return suspect | np.isin(_keys(codes, offsets), self._stock)
+        spans = _passages(shipped_table(), self._corpus, _channel(), symbols(codes), offsets, np.exp(threshold))
+        stock = np.isin(_keys(codes, offsets), self._stock)
+        spans[stock, 0], spans[stock, 1] = 0, np.diff(offsets)[stock]
+        return spans
 
 
 @cache
@@ -94,7 +99,7 @@ def _keys(codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _passes(
+def _passages(
     shipped: np.ndarray,
     corpus: np.ndarray,
     table: Confusions,
@@ -102,20 +107,22 @@ def _passes(
     offsets: np.ndarray,
     factor: float,
 ) -> np.ndarray:
-    passed = np.zeros(len(offsets) - 1, np.bool_)
-    longest = np.diff(offsets).max() if len(passed) else 0
+    spans = np.zeros((len(offsets) - 1, 2), np.int64)
+    longest = np.diff(offsets).max() if len(spans) else 0
     text, chances = np.full(longest + 4, START, np.int64), np.ones((2, longest + 4))
-    for row in range(len(passed)):
+    for row in range(len(spans)):
         end = offsets[row + 1] - offsets[row] + 2
         for at in range(2, end):
             text[at] = codes[offsets[row] + at - 2]
         text[end] = END
-        passed[row] = _is_suspect(shipped, corpus, table, text, end, chances[0], chances[1], factor)
-    return passed
+        first, last = _suspects(shipped, corpus, table, text, end, chances[0], chances[1], factor)
+        if last:
+            spans[row] = max(first - 2 - _REACH, 0), min(last - 1 + _REACH, end - 2)
+    return spans
 
 
 @kernel
-def _is_suspect(
+def _suspects(
     shipped: np.ndarray,
     corpus: np.ndarray,
     table: Confusions,
@@ -124,7 +131,9 @@ def _is_suspect(
     chances: np.ndarray,
     wary_chances: np.ndarray,
     factor: float,
-) -> bool:
+) -> tuple[int, int]:
+    """The first and the last place in `text` where a change gains enough. The last is 0 if there is none."""
+    earliest, latest = end, 0
     for at in range(2, end + 1):
         first, second, third = text[at - 2], text[at - 1], text[at]
         usual, local = probability(shipped, first, second, third), probability(corpus, first, second, third)
@@ -148,8 +157,9 @@ def _is_suspect(
             if chance > bar and at + 1 < end:
                 chance *= _mean_probability(shipped, corpus, rival, after, text[at + 2])
             if chance > bar:
-                return True
-    return False
+                earliest, latest = min(earliest, at), at
+                break
+    return earliest, latest
 
 
 @kernel
