@@ -9,7 +9,6 @@ from statistics import fmean
 from tests.benchmarks.variants_replies import CORPORA, rewrite, sample
 
 from duckprep import segment
-from duckprep.paraphrase.thesaurus import SHIPPED, read_groups
 
 REPLIES = 300
 SHOP = Path(__file__).parents[2] / "data/sample/shop.jsonl"
@@ -53,17 +52,5 @@ def coverage(root):
         )
 
 
-def against_wordnet(root):
-    synsets = {}
-    for line in Path(root, "synonyms/cow/wn-data-cmn.tab").read_text("utf-8").splitlines():
-        if len(cells := line.split("\t")) == 3 and cells[1].endswith("lemma"):
-            synsets.setdefault(cells[2].partition("+")[0].strip(), set()).add(cells[0])
-    groups = [words for _, words in read_groups(SHIPPED)]
-    known = [[word for word in words if word in synsets] for words in groups]
-    shared = [bool(synsets[a] & synsets[b]) for words in known for a in words for b in words if a < b]
-    print(f"Thesaurus: {len(groups)} groups; {fmean(shared):.1%} of {len(shared)} known pairs share a synset")
-
-
 if __name__ == "__main__":
     coverage(sys.argv[1])
-    against_wordnet(sys.argv[1])

@@ -61,7 +61,7 @@ def test_a_model_that_cannot_be_converted_runs_as_it_is(stock, tmp_path, monkeyp
 def test_a_model_that_cannot_be_downloaded_says_how_to_name_a_folder(tmp_path):
     empty = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "DUCKPREP_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-m", "duckprep", "variants"]
-    text = "这家酒店的环境很漂亮。"
+    text = "他是著名的画家。"
     done = subprocess.run(command, input=text, capture_output=True, text=True, env={**os.environ, **empty})
     assert done.returncode == 1
     assert "merge.model=FOLDER" in done.stderr

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from duckprep.paraphrase.guards import Guards
@@ -7,8 +9,8 @@ from duckprep.paraphrase.thesaurus import SHIPPED, read_groups
 @pytest.mark.parametrize(
     ("text", "expected", "generator"),
     [
-        ("这家酒店在河边", "这家宾馆在河边", "synonym"),
-        ("我马上过去", "我立刻过去", "synonym"),
+        ("他是著名的画家", "他是知名的画家", "synonym"),
+        ("他居然来了", "他竟然来了", "synonym"),
         ("带伞了吗？", "你带伞了吗？", "transform"),
         ("你看过那场球吗？", "看过那场球吗？", "transform"),
         ("这双鞋可以换大一码吗？", "这双鞋可不可以换大一码？", "transform"),
@@ -43,7 +45,7 @@ def test_names_and_compounds_stay_whole(proposals, text, kept):
 
 
 def test_a_synonym_never_cuts_a_word(proposals):
-    assert not any("立刻" in variant for variant in proposals("他骑在斑马上"))
+    assert not any("总共" in variant for variant in proposals("统一共识很难"))
 
 
 def test_a_relation_is_reworded_around_its_value(proposals):
@@ -52,10 +54,25 @@ def test_a_relation_is_reworded_around_its_value(proposals):
     assert all("江苏扬州" in variant for variant in found)
 
 
+@pytest.mark.parametrize(
+    ("text", "triple", "expected"),
+    [
+        ("知道，90元。", ["故宫", "门票", "90元"], "知道，门票90元。"),
+        ("1983年。", ["老王", "出生日期", "1983年01月19日"], "出生于1983年。"),
+        ("电话是1234567。", ["故宫", "电话", "1234567"], "1234567。"),
+        ("我记得它的产地是扬州呢", ["小黄鸭", "产地", "扬州"], "我记得它产自扬州呢"),
+    ],
+)
+def test_an_answer_is_spelt_out_or_left_bare(proposals, text, triple, expected):
+    assert proposals(text, [triple])[expected] == "knowledge"
+
+
+def test_a_value_that_names_its_relation_is_not_spelt_out(proposals):
+    assert "knowledge" not in proposals("无需门票。", [["公园", "门票", "无需门票"]]).values()
+
+
 def test_a_value_is_never_reworded(proposals):
-    assert not any(
-        "宾馆" in one or "特别" in one for one in proposals("标语是非常好的酒店", [["甲", "标语", "非常好的酒店"]])
-    )
+    assert not any("知名" in one for one in proposals("标语是著名的酒店", [["甲", "标语", "著名的酒店"]]))
 
 
 def test_an_alias_stands_in_unless_the_reply_is_about_names(proposals):
@@ -64,7 +81,6 @@ def test_an_alias_stands_in_unless_the_reply_is_about_names(proposals):
     assert "knowledge" not in proposals("它也叫黄鸭子", triples).values()
 
 
-def test_the_shipped_thesaurus_has_1500_usable_groups():
-    groups = {frozenset(words) for _, words in read_groups(SHIPPED)}
-    usable = [words for words in groups if any(Guards(a).broken(b) is None for a in words for b in words)]
-    assert len(usable) >= 1500
+def test_every_shipped_synonym_can_pass_the_guards():
+    for _, words in read_groups(SHIPPED):
+        assert all(Guards(a).broken(b) is None for a, b in permutations(words, 2)), words

@@ -25,6 +25,7 @@ from duckprep.paraphrase.guards import Guards
         ("这款有货。", "这一款有货？", "question"),
         ("好的，谢谢。", "好的 谢谢！", "wording"),
         ("我这就给您看", "这边这就给您看", "stutter"),
+        ("如果是这样", "要是是这样", "stutter"),
         ("10分为非常满意", "10分为十分满意", "stutter"),
         ("您问的是哪个网点？", "请问您问的是哪个网点？", "stutter"),
         ("去和平饭店吧", "去和平宾馆吧", "names"),

@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from duckprep import DuckprepError, variants
+from duckprep.paraphrase.syntax import Clause
 
 REPLIES = [
     "今天下雨了，带伞了吗？",
     "好的，我马上帮您查一下物流。",
-    "这家酒店很不错\n附近还有很多餐馆",
+    "这家酒店很不错\n附近有什么餐馆？",
     "明天见",
 ]
 # Synonyms that a careless thesaurus could hold. Only the guards stand between them and a reference.
@@ -52,6 +53,18 @@ def test_three_distinct_variants_without_the_original():
         ("你家狗狗多重呀", "小狗"),
         ("这样也还挺好的", "还很好"),
         ("我的朋友们都来了", "我朋友们"),
+        ("一般没问题，不过肤质不同", "可是"),
+        ("在的在的，您说", "在的我在"),
+        ("今晚我带，你去睡", "我今晚"),
+        ("这个老板是谁吗", "是不是"),
+        ("我要再给他一个面子吗", "要不要"),
+        ("您穿M正好", "恰好"),
+        ("要是图耐脏就选黑的", "假如"),
+        ("可能要几分钟", "也许"),
+        ("太好啦亲，还有别的问题吗", "太好，"),
+        ("亲发错了是吗 抱歉抱歉", "抱歉不好意思"),
+        ("你有没有想过搬家", "想过搬家吗"),
+        ("请检查一下水箱是否放到位，浮子有没有卡住哦", "吗"),
     ],
 )
 def test_a_rewording_that_fits_only_elsewhere_is_not_made(reply, wrong):
@@ -76,8 +89,8 @@ def test_nothing_to_reword_gives_nothing():
 
 
 def test_the_similarity_check_turns_variants_down():
-    assert any("宾馆" in text for text in variants(["这家酒店在河边"])[0])
-    assert not any("宾馆" in text for text in variants(["这家酒店在河边"], similarity=1.0)[0])
+    assert variants(["他是著名的画家"]) == [["他是知名的画家"]]
+    assert variants(["他是著名的画家"], similarity=1.0) == [[]]
 
 
 def test_a_very_long_reply_keeps_its_rest():
@@ -88,7 +101,7 @@ def test_a_very_long_reply_keeps_its_rest():
 
 
 def test_lexicon_words_never_change():
-    (found,) = variants(["我马上去开心酒店，但是没带伞"], lexicon=["马上"])
+    (found,) = variants(["我马上过去，但是还没找到伞"], lexicon=["马上"])
     assert found
     assert all("马上" in text for text in found)
 
@@ -122,11 +135,16 @@ def test_any_text_gives_distinct_variants_with_its_digits(text):
     assert all(one.count("1") == text.count("1") for one in found)
 
 
-def test_function_words_need_no_model():
-    assert "如果你有空" in variants(["要是你有空"], similarity=1.0, count=10)[0]
+def test_function_words_need_no_model(tmp_path):
+    assert variants(["他居然来了"], model=tmp_path / "absent") == [["他竟然来了"]]
+
+
+def test_courtesies_need_no_parser(monkeypatch):
+    monkeypatch.delattr(Clause, "tree")
+    assert variants(["亲亲请稍等哦"])[0]
 
 
 def test_a_rejected_synonym_gives_its_place_to_other_edits():
-    (found,) = variants(["我明天去那家酒店，但是没带伞"], similarity=1.0)
+    (found,) = variants(["我明天去看著名的画展，但是还没找到票"], similarity=1.0)
     assert len(found) == 3
-    assert all("酒店" in text for text in found)
+    assert all("著名" in text for text in found)

@@ -1,6 +1,9 @@
 """A second opinion on where words end, from jieba's dictionary."""
 
+from functools import lru_cache
 
+
+@lru_cache(1)
 def inside_words(text: str) -> set[int]:
     """The places that fall within a word of the dictionary."""
     import rjieba

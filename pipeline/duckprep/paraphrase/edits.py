@@ -18,13 +18,13 @@ class Kind(Enum):
     """Each kind's generator, and how much new wording an edit of it is worth."""
 
     WORD = ("synonym", 1.0)
+    CONTENT_WORD = ("synonym", 0.95)  # a noun, verb or adjective from the shipped thesaurus
     OWN_WORD = ("synonym", 2.0)  # from the user's thesaurus
     STRUCTURE = ("transform", 1.4)
     SUBJECT = ("transform", 0.9)
     FUNCTION_WORD = ("transform", 0.7)
     TRIM = ("transform", 1.1)  # a courtesy, term of address or particle left out
     FORMULA = ("transform", 1.8)  # another set phrase for the same act
-    ANSWER = ("transform", 1.2)  # yes or no alone
     ADDITION = ("transform", 0.8)  # a courtesy put in
     RELATION = ("knowledge", 1.6)
     ALIAS = ("knowledge", 1.5)
@@ -37,6 +37,11 @@ class Kind(Enum):
     def is_courtesy(self) -> bool:
         """Whether the edit touches only set phrases, whose 不 and 您 state no fact."""
         return self in (Kind.TRIM, Kind.FORMULA, Kind.ADDITION)
+
+    @property
+    def may_drift(self) -> bool:
+        """Whether the edit may change the meaning, so that Sentence-BERT is asked."""
+        return self in (Kind.CONTENT_WORD, Kind.OWN_WORD)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,6 @@ from functools import cache
 
 from duckprep.paraphrase.grammar import expression, has, members
 
-# A character that comes twice within four, as in 这边这就, but not as in 能不能 or 看一看.
-STUTTER = r"(\p{Han})(?:(?![不没一了])\p{Han}){1,2}\1"
-
 
 class Guards:
     def __init__(self, original: str, names: Iterable[str] = ()) -> None:
@@ -19,7 +16,7 @@ class Guards:
         self._informal = expression("{casual}|{familiar}" if has("service", original) else "{casual}")
         self._register = Counter(self._informal.findall(original))
         self._stranded = len(expression("{stranded}").findall(original))
-        self._stutters = len(expression(STUTTER).findall(original))
+        self._stutters = len(expression("{stutter}").findall(original))
         self._names = {name: original.count(name) for name in names}
 
     def broken(self, variant: str) -> str | None:
@@ -35,7 +32,7 @@ class Guards:
                 return "names"
         if len(expression("{stranded}").findall(variant)) > self._stranded:
             return "particles"
-        if len(expression(STUTTER).findall(variant)) > self._stutters:
+        if len(expression("{stutter}").findall(variant)) > self._stutters:
             return "stutter"
         return "register" if Counter(self._informal.findall(variant)) - self._register else None
 

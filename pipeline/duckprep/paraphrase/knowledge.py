@@ -10,6 +10,9 @@ from duckprep.paraphrase.grammar import DATA, expression, has, is_a
 from duckprep.paraphrase.settings import Triple
 from duckprep.paraphrase.syntax import Reply
 
+# Most replies hold these, so a wording that brings one in raises an unrelated reply's BLEU as much as a right one's.
+_STOCK_WORDS = "是的"
+
 
 def knowledge_edits(reply: Reply, triples: Sequence[Triple]) -> Iterator[Edit]:
     for subject, relation, value in triples:
@@ -35,24 +38,35 @@ def _wordings(reply: Reply, relation: str, value: str) -> Iterator[Edit]:
     end = start + len(value)
     if text[start - 1 : start] + text[end : end + 1] == "《》":
         start, end = start - 1, end + 1
-    clause_starts = {clause.start for clause in reply.clauses}
-    clause_ends = {clause.end for clause in reply.clauses}
     wordings = _relation_wordings(relation)
-    # Longest wording first. ("", "") matches a reply that is only the value, which any wording can spell out.
-    for before, after in [*sorted(wordings, key=lambda wording: -len("".join(wording))), ("", "")]:
+    number = reply.clause_number(start)
+    clause_start = reply.clauses[min(number, len(reply.clauses) - 1)].start
+    # A value said alone, or after 是, is the answer itself, which any wording can spell out.
+    leads = all(is_a("assent", one.text) for one in reply.clauses[:number])
+    # A name before a comma may be the first of a list.
+    is_whole = value[0].isdigit() or (leads and not text.startswith(("，", ","), end))
+    answers = is_a("answer_relation", relation) and is_whole
+    # 门票是无需门票 would say the relation twice.
+    bare = [("是", ""), ("", "")] if answers and relation[:2] not in value else []
+    if bare and is_a("date", value):
+        bare.append(("是在", ""))
+    for before, after in [*sorted(wordings, key=lambda wording: -len("".join(wording))), *bare]:
         if not (text.endswith(before, 0, start) and text.startswith(after, end)):
             continue
         first, last = start - len(before), end + len(after)
-        subject = reply.ending.get(first)
-        opens = first in clause_starts or (subject and subject.start in clause_starts and is_a("it", subject.form))
-        if opens and last in clause_ends and (before or after or (first == 0 and is_a("answer_relation", relation))):
-            for new_before, new_after in wordings:
-                if subject and expression("{relation_noun}").match(new_before):
-                    new_before = f"的{new_before}"
-                splices = [(first, start, new_before), (end, last, new_after)]
-                if changed := [splice for splice in splices if text[splice[0] : splice[1]] != splice[2]]:
-                    yield edit(Kind.RELATION, *changed)
-            return
+        owner = expression("{hedge}?(?:({owner})的?)?").fullmatch(text, clause_start, first)
+        if not owner or not expression("{particle}?$").match(text, last) or (owner[1] and (before, after) in bare):
+            continue
+        first = owner.end(1) if owner[1] else first
+        for new_before, new_after in wordings + (bare if leads and first == clause_start else []):
+            if owner[1] and expression("{relation_noun}").match(new_before):
+                new_before = f"的{new_before}"
+            if any(word in new_before + new_after and word not in text for word in _STOCK_WORDS):
+                continue
+            splices = [(first, start, new_before), (end, last, new_after)]
+            if changed := [splice for splice in splices if text[splice[0] : splice[1]] != splice[2]]:
+                yield edit(Kind.RELATION, *changed)
+        return
 
 
 def _relation_wordings(relation: str) -> list[tuple[str, str]]:

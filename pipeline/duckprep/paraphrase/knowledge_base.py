@@ -9,7 +9,7 @@ from typing import Any
 from duckprep.core.errors import DuckprepError
 from duckprep.core.side_files import Columns, read_side_file
 from duckprep.core.triples import TRIPLE_PART_NAMES
-from duckprep.paraphrase.grammar import is_a
+from duckprep.paraphrase.grammar import expression, is_a
 from duckprep.paraphrase.settings import Request, Triple, UserFile
 from duckprep.paraphrase.vocabulary import Vocabulary
 
@@ -51,9 +51,24 @@ def requests_for(
 
 def _bearing_on(text: str, triple: Triple) -> Triple | None:
     subject, relation, value = triple
+    if value not in text and (date := _same_date(text, value)):
+        return (subject, relation, date)
     if value in text or (subject in text and is_a("alias_relation", relation)):
         return triple
     return (subject, "", subject) if subject in text else None
+
+
+def _same_date(text: str, value: str) -> str | None:
+    """The text's own way to give the date that a value starts with: 1983年1月 or 1983年 for 1983年01月19日."""
+    if not expression("{date}").match(value):
+        return None
+    parts = _numbers(value)
+    dates = expression("{date}").findall(text)
+    return next((date for date in dates if _numbers(date) == parts[: len(_numbers(date))]), None)
+
+
+def _numbers(text: str) -> list[str]:
+    return [digits.lstrip("0") for digits in re.findall(r"\d+", text)]
 
 
 def _triple(record: Any) -> Triple | None:

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, compress, islice
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from duckprep.paraphrase.dictionary import inside_words
-from duckprep.paraphrase.edits import Edit, Kind, Splice, Variant, apply
-from duckprep.paraphrase.fluency import fluency_gains, is_fluent
+from duckprep.paraphrase.edits import Edit, Kind, Variant, apply
 from duckprep.paraphrase.grammar import STOPS
 from duckprep.paraphrase.guards import Guards
 from duckprep.paraphrase.knowledge import knowledge_edits
-from duckprep.paraphrase.passages import may_drift, passages
+from duckprep.paraphrase.passages import passages
 from duckprep.paraphrase.proper_nouns import find_names
 from duckprep.paraphrase.rules import rule_edits
 from duckprep.paraphrase.selection import candidates, most_covering
@@ -22,6 +22,9 @@ from duckprep.paraphrase.syntax import SHIPPED, Parser, Reply
 from duckprep.paraphrase.thesaurus import load_thesaurus
 from duckprep.paraphrase.transforms import tree_edits
 from duckprep.paraphrase.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from duckprep.models.embedder import Embedder
 
 # Only the start of a longer reply is rewritten, which bounds the work on it.
 LONGEST = 160
@@ -42,18 +45,22 @@ class Draft:
 
 class Rewriter:
     def __init__(self, settings: Settings) -> None:
-        from duckprep.models.embedder import Embedder
         from duckprep.segmentation import Segmenter
 
         self._settings = settings
         self._thesaurus = load_thesaurus(settings.thesaurus)
         self._lexicon = Vocabulary(settings.lexicon)
         self._segmenter = Segmenter.load().with_words(settings.lexicon)
-        self._embedder = Embedder(settings.model)
 
     @cached_property
     def _parser(self) -> Parser:
         return Parser(self._settings.parser.path if self._settings.parser else SHIPPED)
+
+    @cached_property
+    def _embedder(self) -> "Embedder":
+        from duckprep.models.embedder import Embedder
+
+        return Embedder(self._settings.model)
 
     def rewrite(self, requests: Sequence[Request]) -> list[list[Variant]]:
         """A request's variants depend on nothing but the request and the settings."""
@@ -81,9 +88,8 @@ class Rewriter:
                 rule_edits(reply),
             )
             edits: dict[str, Edit] = {}
-            inside = inside_words(text)
             for edit in proposed:
-                if edit.kind is Kind.ALIAS or _on_words(reply, edit, inside):
+                if edit.kind is Kind.ALIAS or _on_words(reply, edit):
                     edits.setdefault(apply(text, [edit]), edit)
             guards = Guards(text, reply.names)
             kept = [edit for new, edit in edits.items() if _passes(reply, guards, Variant(new, (edit,)))]
@@ -91,23 +97,23 @@ class Rewriter:
         return drafts
 
     def _choose(self, drafts: list[Draft]) -> list[list[Variant]]:
-        gains = fluency_gains([(draft.reply.text, draft.edits) for draft in drafts])
-        values = [_values(draft, some) for draft, some in zip(drafts, gains, strict=True)]
         chosen: list[list[Variant]] = [[] for _ in drafts]
         passed: set[Edit] = set()
         rows = list(range(len(drafts)))
         for _ in range(_ROUNDS):
             doubts: dict[Edit, int] = {}
             for row in rows:
-                chosen[row] = list(islice(_queue(drafts[row], values[row]), drafts[row].wanted))
+                chosen[row] = list(islice(_queue(drafts[row]), drafts[row].wanted))
                 edits = (edit for variant in chosen[row] for edit in variant.edits if edit not in passed)
-                doubts.update((edit, row) for edit in edits if may_drift(drafts[row].reply, edit))
+                doubts.update((edit, row) for edit in edits if edit.kind.may_drift)
+            if not doubts:
+                break
             pairs = [passages(drafts[row].reply, edit) for edit, row in doubts.items()]
             cosines = self._embedder.compare([old for old, _ in pairs], [new for _, new in pairs], None)
             passed.update(compress(doubts, cosines >= self._settings.similarity))
             failed = {edit: row for edit, row in doubts.items() if edit not in passed}
             for edit, row in failed.items():
-                del values[row][edit]
+                drafts[row].edits.remove(edit)
                 chosen[row] = [variant for variant in chosen[row] if edit not in variant.edits]
             rows = sorted(set(failed.values()))
         return chosen
@@ -124,18 +130,11 @@ def _opening(text: str) -> str:
     return text[: max(text.rfind(stop, 0, LONGEST) for stop in STOPS) + 1]
 
 
-def _on_words(reply: Reply, edit: Edit, inside: set[int]) -> bool:
+def _on_words(reply: Reply, edit: Edit) -> bool:
     """A replaced word must be whole by the dictionary too, since the segmenter cuts up words that it has not seen."""
     ends = {place for splice in edit.splices for place in splice[:2]}
-    if edit.kind is Kind.WORD and (ends & inside or any(_stutters(reply.text, splice) for splice in edit.splices)):
-        return False
-    return ends <= reply.boundaries
-
-
-def _stutters(text: str, splice: Splice) -> bool:
-    """如果是 must not become 要是是."""
-    start, end, new = splice
-    return start < end and bool(new) and (text[:start].endswith(new[0]) or text.startswith(new[-1], end))
+    is_word = edit.kind in (Kind.WORD, Kind.CONTENT_WORD)
+    return ends <= reply.boundaries and not (is_word and ends & inside_words(reply.text))
 
 
 def _passes(reply: Reply, guards: Guards, variant: Variant) -> bool:
@@ -147,21 +146,13 @@ def _passes(reply: Reply, guards: Guards, variant: Variant) -> bool:
     return not edits or guards.broken_fact(apply(reply.text, edits)) is None
 
 
-def _values(draft: Draft, gains: list[float]) -> dict[Edit, float]:
-    return {
-        edit: edit.kind.worth + (0.0 if edit.kind.is_courtesy else 0.04 * min(max(gain, -12.0), 2.0))
-        for edit, gain in zip(draft.edits, gains, strict=True)
-        if is_fluent(edit, gain)
-    }
-
-
-def _queue(draft: Draft, values: dict[Edit, float]) -> Iterator[Variant]:
+def _queue(draft: Draft) -> Iterator[Variant]:
     """The candidates that pass the guards, the most covering first."""
     # A variant is as good as its weakest edit.
     pool = {
-        variant: (0.3 + min(max(values[edit], 0.0) for edit in variant.edits) ** 0.5)
+        variant: (0.3 + min(edit.kind.worth for edit in variant.edits) ** 0.5)
         * _RISK ** sum(not edit.kind.is_courtesy for edit in variant.edits)
-        for variant in candidates(draft.reply, values, draft.wanted)
+        for variant in candidates(draft.reply, draft.edits, draft.wanted)
         if len(variant.edits) == 1 or _passes(draft.reply, draft.guards, variant)
     }
     return most_covering(draft.reply.text, pool)

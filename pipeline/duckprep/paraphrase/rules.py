@@ -14,8 +14,8 @@ from duckprep.paraphrase.grammar import DATA, expand, expression
 from duckprep.paraphrase.syntax import Reply
 from duckprep.paraphrase.triggers import triggers
 
-_FILES = ("rewordings.txt", "constructions.txt", "courtesies.txt")
-_CONDITION = re.compile(r"(prev|self|next|reply)(!?)=(\S+)")
+_FILES = ("rewordings.txt", "courtesies.txt")
+_CONDITION = re.compile(r"reply(!?)=(\S+)")
 
 
 class Rule(NamedTuple):
@@ -23,14 +23,14 @@ class Rule(NamedTuple):
     source: str
     triggers: list[frozenset[str]]
     templates: list[list[str]]  # literal text and group numbers, in turn
-    conditions: list[tuple[str, str, str]]
+    conditions: list[tuple[str, str]]  # "!" or nothing, and an expression
 
 
 def rule_edits(reply: Reply) -> Iterator[Edit]:
     for rule in _possible(reply.text):
         for match in expression(rule.source).finditer(reply.text):
             on_words = match.start() in reply.boundaries and match.end() in reply.boundaries
-            if on_words and all(_holds(reply, match, *condition) for condition in rule.conditions):
+            if on_words and all(_holds(reply.text, *condition) for condition in rule.conditions):
                 for template in rule.templates:
                     if splices := _splices(match, template):
                         yield edit(rule.kind, *splices)
@@ -52,14 +52,8 @@ def _index() -> dict[str, list[int]]:
     return dict(index)
 
 
-def _holds(reply: Reply, match: regex.Match[str], place: str, negated: str, wanted: str) -> bool:
-    if place == "reply":
-        return bool(expression(wanted).search(reply.text)) != bool(negated)
-    if place == "prev":
-        word = reply.ending.get(match.start())
-    else:
-        word = reply.starting.get(match.start() if place == "self" else match.end())
-    return (word is not None and word.tag in wanted.split(",")) != bool(negated)
+def _holds(text: str, negated: str, wanted: str) -> bool:
+    return bool(expression(wanted).search(text)) != bool(negated)
 
 
 def _splices(match: regex.Match[str], template: list[str]) -> list[tuple[int, int, str]]:

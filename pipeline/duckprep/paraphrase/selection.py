@@ -5,29 +5,28 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from duckprep.paraphrase.edits import Edit, Kind, Variant, apply
 from duckprep.paraphrase.guards import letters
-from duckprep.paraphrase.passages import may_drift
 from duckprep.paraphrase.syntax import Reply
 
-# Every edit is a chance of error, so a variant takes few. What is trimmed does not count.
+# Every edit is a chance of error, so a variant takes few. Courtesies do not count.
 _MOST_EDITS = 2
 _ONE_IN_A_CLAUSE = (Kind.STRUCTURE, Kind.RELATION, Kind.SUBJECT)
 _RESHAPING = (Kind.STRUCTURE, Kind.RELATION)
 # The new n-grams that halving the shortest reference is worth: BLEU penalises a reply that is shorter than all.
-_BREVITY = 60
+_BREVITY = 120
 
 
-def candidates(reply: Reply, values: Mapping[Edit, float], wanted: int) -> list[Variant]:
+def candidates(reply: Reply, proposed: Sequence[Edit], wanted: int) -> list[Variant]:
     """Bundles that share as few edits as they can, and the best edits alone: each as it is, and trimmed."""
-    trims = sorted((edit for edit in values if edit.kind is Kind.TRIM), key=lambda edit: edit.start - edit.end)
-    answers = [(edit,) for edit in values if edit.kind is Kind.ANSWER]
-    best = sorted((edit for edit in values if edit.kind not in (Kind.TRIM, Kind.ANSWER)), key=lambda e: -values[e])
+    trims = sorted((edit for edit in proposed if edit.kind is Kind.TRIM), key=lambda edit: edit.start - edit.end)
+    best = sorted((edit for edit in proposed if edit.kind is not Kind.TRIM), key=lambda edit: -edit.kind.worth)
     uses: Counter[Edit] = Counter()
     places: Counter[int] = Counter()
     bundles: list[tuple[Edit, ...]] = []
     for _ in range(wanted + 1):
         bundle: list[Edit] = []
-        for edit in sorted(best, key=lambda edit: uses[edit] + 0.25 * places[edit.start] - values[edit]):
-            if len(bundle) < _MOST_EDITS and not (bundle and uses[edit]) and _fits(reply, edit, bundle):
+        for edit in sorted(best, key=lambda edit: uses[edit] + 0.25 * places[edit.start] - edit.kind.worth):
+            has_room = edit.kind.is_courtesy or sum(not one.kind.is_courtesy for one in bundle) < _MOST_EDITS
+            if has_room and not (bundle and uses[edit]) and _fits(reply, edit, bundle):
                 bundle.append(edit)
         uses.update(bundle)
         places.update(edit.start for edit in bundle)
@@ -37,7 +36,7 @@ def candidates(reply: Reply, values: Mapping[Edit, float], wanted: int) -> list[
     trimmed = [_joined(bare, bundle) for bundle in bundles]
     trimmed += [_joined(bundle, trims) for bundle in bundles if all(edit.kind is not Kind.ADDITION for edit in bundle)]
     texts: dict[str, Variant] = {}
-    for edits in filter(None, [*answers, bare, *bundles, *trimmed]):
+    for edits in filter(None, [bare, *bundles, *trimmed]):
         text = apply(reply.text, edits)
         if letters(text):
             texts.setdefault(letters(text), Variant(text, edits))
@@ -56,7 +55,7 @@ def _joined(first: Sequence[Edit], more: Sequence[Edit]) -> tuple[Edit, ...]:
 def _fits(reply: Reply, edit: Edit, others: Sequence[Edit]) -> bool:
     new = {splice.text for splice in edit.splices if splice.text}
     for other in others:
-        if edit.touches(other) or (may_drift(reply, edit) and may_drift(reply, other)):
+        if edit.touches(other) or (edit.kind.may_drift and other.kind.may_drift):
             return False
         alike = edit.kind is other.kind or (edit.kind in _RESHAPING and other.kind in _RESHAPING)
         if alike and edit.kind in _ONE_IN_A_CLAUSE:
@@ -73,7 +72,7 @@ def _fits(reply: Reply, edit: Edit, others: Sequence[Edit]) -> bool:
 def most_covering(original: str, pool: Mapping[Variant, float]) -> Iterator[Variant]:
     """Yields next the variant that adds most to the original and those yielded, times its quality in `pool`.
 
-    A variant adds its new n-grams, and a length below theirs. One that adds nothing is left out.
+    A variant adds its new n-grams, and a length below theirs. A change of courtesy that adds nothing is left out.
     """
     left = {variant: _ngrams(variant.text) for variant in pool}
     covered, shortest = _ngrams(original), len(original)
@@ -83,11 +82,10 @@ def most_covering(original: str, pool: Mapping[Variant, float]) -> Iterator[Vari
             for variant, ngrams in left.items()
         }
         chosen = max(gains, key=gains.__getitem__)
-        if not gains[chosen]:
-            return
         covered |= left.pop(chosen)
         shortest = min(shortest, len(chosen.text))
-        yield chosen
+        if gains[chosen] or all(not edit.kind.is_courtesy for edit in chosen.edits):
+            yield chosen
 
 
 def _ngrams(text: str) -> set[str]:

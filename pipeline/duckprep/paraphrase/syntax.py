@@ -16,15 +16,40 @@ _HEADER = b"\x12morphodita_parsito"
 
 
 @dataclass(eq=False, slots=True)
-class Word:
-    form: str
-    start: int
-    end: int
-    is_name: bool = False
+class Node:
+    """A word's place in its clause's tree."""
+
     tag: str = "X"
     relation: str = "dep"
     head: "Word | None" = None
     children: list["Word"] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Word:
+    """Reading its tag or its place in the tree has its clause parsed, which is slow: test its text first."""
+
+    form: str
+    start: int
+    end: int
+    is_name: bool
+    clause: "Clause" = field(init=False, repr=False)
+
+    @property
+    def tag(self) -> str:
+        return self.clause.tree[self].tag
+
+    @property
+    def relation(self) -> str:
+        return self.clause.tree[self].relation
+
+    @property
+    def head(self) -> "Word | None":
+        return self.clause.tree[self].head
+
+    @property
+    def children(self) -> list["Word"]:
+        return self.clause.tree[self].children
 
     def child(self, *relations: str) -> "Word | None":
         return next((word for word in self.children if word.relation in relations), None)
@@ -40,6 +65,24 @@ class Clause:
     words: list[Word]
     text: str
     stop: str  # the mark after it; empty at the end of the reply
+    parser: "Parser"
+
+    def __post_init__(self) -> None:
+        for word in self.words:
+            word.clause = self
+
+    @cached_property
+    def tree(self) -> dict[Word, Node]:
+        names = tuple(place for place, word in enumerate(self.words) if word.is_name)
+        # The treebanks' sentences end with a mark, so the parser expects one.
+        parsed = self.parser.parse((*(word.form for word in self.words), "。"), names)
+        nodes = {word: Node() for word in self.words}
+        for (word, node), (tag, head, relation) in zip(nodes.items(), parsed, strict=False):
+            node.tag, node.relation = tag, relation.replace("nmod:tmod", "obl:tmod")
+            if 0 < head <= len(self.words):
+                node.head = self.words[head - 1]
+                nodes[node.head].children.append(word)
+        return nodes
 
     @property
     def start(self) -> int:
@@ -111,23 +154,12 @@ class Parser:
         words: list[Word] = []
         for word in [*_words(text, tokens, names), None]:
             if words and (word is None or word.start > words[-1].end or _is_stop(word)):
-                clauses.append(self._clause(text, words))
+                start, end = words[0].start, words[-1].end
+                clauses.append(Clause(words, text[start:end], text[end : end + 1], self))
                 words = []
             if word and not _is_stop(word):
                 words.append(word)
         return Reply(text, clauses, names)
-
-    def _clause(self, text: str, words: list[Word]) -> Clause:
-        end = words[-1].end
-        names = tuple(place for place, word in enumerate(words) if word.is_name)
-        # The treebanks' sentences end with a mark, so the parser expects one.
-        parsed = self.parse((*(word.form for word in words), "。"), names)
-        for word, (tag, head, relation) in zip(words, parsed, strict=False):
-            word.tag, word.relation = tag, relation.replace("nmod:tmod", "obl:tmod")
-            if 0 < head <= len(words):
-                word.head = words[head - 1]
-                word.head.children.append(word)
-        return Clause(words, text[words[0].start : end], text[end : end + 1])
 
 
 def _is_stop(word: Word) -> bool:

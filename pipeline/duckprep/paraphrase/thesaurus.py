@@ -55,14 +55,7 @@ def read_groups(path: Path) -> list[tuple[str, list[str]]]:
 
 class Thesaurus:
     def __init__(self, own: Path | None = None) -> None:
-        limits: dict[str, set[str]] = defaultdict(set)
-        for _, line in read_entries(DATA / "senses.txt"):
-            limit, _, words = line.partition(" = ")
-            limits[limit].update(words.split())
-        self._by_tag = limits["by_tag"]
-        self._senses = _senses(SHIPPED, Kind.WORD, limits["target_only"], limits["source_only"])
-        if own:
-            self._senses |= _senses(own, Kind.OWN_WORD, set(), set())
+        self._senses = _senses(SHIPPED, shipped=True) | (_senses(own, shipped=False) if own else {})
 
     def edits(self, reply: Reply) -> Iterator[Edit]:
         # A shop's nouns and verbs are its own terms, for which a general synonym is wrong or impolite.
@@ -72,11 +65,12 @@ class Thesaurus:
             while place < len(clause.words):
                 words = self._longest_entry(clause.words[place : place + _MOST_WORDS])
                 sense = self._sense(words)
-                is_term = in_service and sense and sense.kind is Kind.WORD and sense.category != "K"
+                is_term = in_service and sense and sense.kind is Kind.CONTENT_WORD
                 if sense and not is_term and _stands_free(reply, words, sense):
                     start, end = words[0].start, words[-1].end
-                    # A word that its clause repeats, or sets beside a synonym, is there for effect.
-                    others = f"{reply.text[clause.start : start]} {reply.text[end : clause.end]}"
+                    # A word that the reply repeats, or sets beside a synonym, is there for effect.
+                    first, last = (clause.start, clause.end) if sense.kind is Kind.OWN_WORD else (0, None)
+                    others = f"{reply.text[first:start]} {reply.text[end:last]}"
                     if not any(word in others for word in (_joined(words), *sense.synonyms)):
                         yield from (edit(sense.kind, (start, end, synonym)) for synonym in sense.synonyms)
                 place += len(words)
@@ -88,9 +82,8 @@ class Thesaurus:
 
     def _sense(self, words: list[Word]) -> Sense | None:
         """The one sense that fits the part of speech. Where several do, a choice would be a guess."""
-        form = _joined(words)
-        senses = self._senses.get(form, [])
-        if len(senses) > 1 or form in self._by_tag:
+        senses = self._senses.get(_joined(words), [])
+        if len(senses) > 1:
             senses = [sense for sense in senses if words[-1].tag in _TAGS[sense.category]]
         return senses[0] if len(senses) == 1 and not any(word.is_name for word in words) else None
 
@@ -100,12 +93,12 @@ def load_thesaurus(own: UserFile | None) -> Thesaurus:
     return Thesaurus(own.path if own else None)
 
 
-def _senses(path: Path, kind: Kind, target_only: set[str], source_only: set[str]) -> dict[str, list[Sense]]:
+def _senses(path: Path, *, shipped: bool) -> dict[str, list[Sense]]:
     senses = defaultdict(list)
     for category, words in read_groups(path):
-        targets = [word for word in words if word not in source_only][: _MOST_SYNONYMS + 1]
+        kind = Kind.OWN_WORD if not shipped else Kind.WORD if category == "K" else Kind.CONTENT_WORD
         for word in words:
-            others = () if word in target_only else tuple(other for other in targets if other != word)
+            others = tuple(other for other in words[: _MOST_SYNONYMS + 1] if other != word)
             senses[word].append(Sense(category, others, kind))
     return dict(senses)
 

@@ -9,6 +9,8 @@ from duckprep.paraphrase.syntax import Clause, Reply, Word
 
 _SUBJECTS = ("nsubj", "csubj", "nsubj:pass")
 _NOMINAL = ("NOUN", "PROPN")
+# A longer clause is often several with no marks between them.
+_LONGEST_QUESTION = 16
 
 
 def tree_edits(reply: Reply) -> Iterator[Edit]:
@@ -32,7 +34,7 @@ def _subject(reply: Reply, clause: Clause) -> Iterator[Edit]:
     words = _core(clause)
     subject = words[0] if words[0].form in ("我", "你", "您") else None
     verb = next((word for word in words[bool(subject) :] if not is_a("light_adverb", word.form)), None)
-    if verb is None or verb.tag not in ("VERB", "AUX", "ADJ") or verb.child(*_SUBJECTS) not in (None, subject):
+    if verb is None:
         return
     predicate = reply.text[verb.start : clause.end]
     earlier = reply.text[: clause.start]
@@ -41,12 +43,16 @@ def _subject(reply: Reply, clause: Clause) -> Iterator[Edit]:
         fits = known or (expression("{personal_action}").match(predicate) and not has("person", earlier))
         person = "您" if "您" in reply.text else "你"
         fits = fits and not has("addressee", predicate) and not has("negator", reply.text[clause.start : verb.start])
+        fits = fits and not has("audience", reply.text)
     else:
         fits = not clause.asks and expression("{own_view}").match(predicate) and not has("third_person", earlier)
         person = "我"
-    if fits and subject is None:
+    if not fits or verb.tag not in ("VERB", "AUX", "ADJ") or verb.child(*_SUBJECTS) not in (None, subject):
+        return
+    may_drop = words[0] is clause.words[0] and not has("person", earlier) and not has("rhetorical", clause.text)
+    if subject is None:
         yield edit(Kind.SUBJECT, (words[0].start, words[0].start, person))
-    elif fits and subject and subject.form == person and words[0] is clause.words[0]:
+    elif may_drop and subject.form == person != "您":
         yield edit(Kind.SUBJECT, (subject.start, subject.end, ""))
 
 
@@ -69,8 +75,10 @@ def _first_predicate(clause: Clause) -> Word | None:
 
 def _to_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     """有货吗 → 有没有货, 看过吗 → 看过没有, 吃了吗 → 吃了没有."""
-    last, verb = clause.words[-1], _first_predicate(clause)
-    if last.form != "吗" or verb is None or has("negator", clause.unnamed) or has("rhetorical", clause.text):
+    last = clause.words[-1]
+    if last.form != "吗" or len(clause.text) > _LONGEST_QUESTION or has("agent", reply.text):
+        return  # From an agent, A-not-A sounds curt.
+    if has("negator", clause.unnamed) or has("rhetorical", clause.text) or not (verb := _first_predicate(clause)):
         return
     before, rest = reply.text[clause.start : verb.start], reply.text[verb.end : last.start]
     if expression("{experience}").search(rest) and not is_a("knowing", verb.form) and verb.form != "有":
@@ -87,23 +95,26 @@ def _to_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     elif rest.endswith("了"):
         if len(rest) < 6 and not is_a("askable", verb.form) and expression("{personal_action}").match(verb.form):
             yield edit(Kind.STRUCTURE, (last.start, last.end, "没有"))
-            yield edit(Kind.STRUCTURE, (last.start, last.end, "没"))
     elif is_a("askable", verb.form) and (rest or len(before) > 1) and not rest.startswith(("的", "得")):
         doubled = "有没" if verb.form == "有" else f"{verb.form[0]}不"
-        if not (verb.form == "是" and "还" in before):
-            yield edit(Kind.STRUCTURE, (verb.start, verb.start, doubled), (last.start, last.end, ""))
+        yield edit(Kind.STRUCTURE, (verb.start, verb.start, doubled), (last.start, last.end, ""))
 
 
 def _from_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     """能不能退 → 能退吗, where the clause itself is the question."""
     match = expression(r"(.)[不没](?=\1)").search(reply.text, clause.start, clause.end)
-    if match and not has("either_way", clause.text):
+    if match and (len(clause.text) > _LONGEST_QUESTION or not has("either_way", clause.text)):
         return
-    if not match or clause.stop in ("，", ",") or has("embedding", reply.text[: match.start()][-12:]):
+    if not match or clause.stop in ("，", ",") or has("embedding", reply.text[: match.start()]):
         return
     earlier = [word for word in clause.words if word.end <= match.start()]
     rest = reply.text[match.end() : clause.end]
     if any(word.tag in ("VERB", "AUX", "ADV") and word.form != "还" for word in earlier):
+        return
+    following = reply.starting.get(match.end() + 1)
+    if match[1] == "有" and following and not is_a("possessed", following.form) and not _is_noun(following):
+        return  # 有想过吗 is not standard Mandarin.
+    if match[1] == "是" and not earlier:
         return
     if match[1] == "会" and not any(word.start == match.end() + 1 and word.tag == "VERB" for word in clause.words):
         return
@@ -118,6 +129,11 @@ def _from_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     yield edit(Kind.STRUCTURE, (match.start(), match.end(), ""), (start, last.end, "吗"))
 
 
+def _is_noun(word: Word) -> bool:
+    """The tagger often takes a verb of one character for a noun."""
+    return len(word.form) > 1 and word.tag in _NOMINAL
+
+
 def _time(reply: Reply, clause: Clause) -> Iterator[Edit]:
     """我明天去 ↔ 明天我去."""
     words = _core(clause)
@@ -125,6 +141,8 @@ def _time(reply: Reply, clause: Clause) -> Iterator[Edit]:
         match = expression(pattern).match(reply.text, words[0].start, clause.end)
         if not match or not {match.end(1), match.end()} <= reply.boundaries:
             continue
+        if clause.end - match.end() < 2:
+            continue  # In 今晚我带, the order says who does it.
         following = reply.starting.get(match.end())
         if (
             following
@@ -138,9 +156,11 @@ def _object_first(reply: Reply, clause: Clause) -> Iterator[Edit]:
     """A definite object as the topic (这本书我看过) or after 把 (我把这本书看完了)."""
     words = _core(clause)
     subject = words[0]
+    if not is_a("pronoun", subject.form) or not has("definite", clause.text):
+        return
     last = next((word for word in reversed(words) if not is_a("final_word", word.form)), subject)
     verb = last.head
-    if not is_a("pronoun", subject.form) or verb is None or subject.head is not verb or last.relation != "obj":
+    if verb is None or subject.head is not verb or last.relation != "obj":
         return
     start, end = last.span()[0], last.end
     phrase, predicate = reply.text[start:end], reply.text[subject.end : start]
