@@ -24,6 +24,11 @@ def test_results_are_null_where_nothing_changes(method, passed):
     assert proofreader.passed == passed
 
 
+def test_a_null_that_still_holds_its_characters_is_not_read():
+    hidden = pa.StringArray.from_buffers(len(TEXTS), *TEXTS.buffers()[1:], pa.py_buffer(bytes(1)))
+    assert Proofreader().detect(hidden).null_count == len(TEXTS)
+
+
 def test_the_cache_serves_another_corpus_and_another_lexicon(engine, tmp_path, monkeypatch):
     Proofreader().correct(TEXTS)
     monkeypatch.delattr(Corrector, "edits")

@@ -52,13 +52,13 @@ class Proofreader:
 
     def correct(self, texts: pa.StringArray) -> pa.StringArray:
         """For texts that are known to hold typos: BERT reads them all, whole."""
-        texts = strings(texts)
-        lengths = pc.utf8_length(texts).fill_null(0).to_numpy()
+        texts = strings(texts).fill_null("")
+        lengths = pc.utf8_length(texts).to_numpy()
         return self._read(texts, np.column_stack([np.zeros_like(lengths), lengths]), LIKELY)
 
     def detect(self, texts: pa.StringArray) -> pa.StringArray:
         """For any texts: BERT reads the passages that the screen suspects, and only a certain typo counts."""
-        texts = strings(texts)
+        texts = strings(texts).fill_null("")
         return self._read(texts, self._screen.passages(texts), CERTAIN)
 
     @cached_property
