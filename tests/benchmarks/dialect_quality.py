@@ -73,6 +73,7 @@ def main(root, study):
     side, chat = dialect_sets.load(root, study), chat_sets.BUILD if study else chat_sets.MEASURE
     for name, texts in side.sentences.items():
         false_alarms(name, texts) if name.endswith("cmn") else recall(name, texts, name[-3:])
+    recall("hkcancor", dialect_sets.hkcancor(root, study), "yue")
     for load in (chat_sets.kdconv, chat_sets.crosswoz, chat_sets.cped):
         false_alarms(load.__name__, [text for dialogue in load(root, chat) for text in dialogue])
     for name, pairs in side.pairs.items():

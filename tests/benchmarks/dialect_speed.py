@@ -2,11 +2,10 @@
 
 import sys
 import time
-from pathlib import Path
 
 import jieba
 from cantofilter import judge
-from training.corpora import chat_sets
+from training.corpora import chat_sets, dialect_sets
 
 from duckprep import dialect, mandarin
 from duckprep.dialects import contexts
@@ -15,26 +14,24 @@ from duckprep.dialects.script import fold
 
 
 def rate(work, texts):
-    """Messages a second, the best of three."""
-    times = []
-    for _ in range(3):
-        contexts._gain.cache_clear()
-        start = time.process_time()
-        work(texts)
-        times.append(time.process_time() - start)
-    return len(texts) / min(times)
+    """Messages a second."""
+    contexts._gain.cache_clear()
+    start = time.process_time()
+    work(texts)
+    return len(texts) / (time.process_time() - start)
 
 
-def compare(name, texts, ours, peer_name, peer):
-    mine, theirs = rate(ours, texts), rate(peer, texts)
+def compare(name, texts, ours, peer_name, peer, runs=3):
+    """The best run of each. They take turns, so that a busy machine slows both."""
+    mine, theirs = map(max, zip(*((rate(ours, texts), rate(peer, texts)) for _ in range(runs)), strict=True))
     print(f"{name}, {len(texts):,} distinct messages: {mine:,.0f}/s, {mine / theirs:.1f}x {peer_name}")
 
 
 def main(root):
     loaders = (chat_sets.kdconv, chat_sets.crosswoz, chat_sets.cped)
     chat = chat_sets.distinct(*(load(root, chat_sets.MEASURE) for load in loaders))
-    lines = Path(root, "segmentation/hkcancor/hkcancor.seg.txt").read_text("utf-8").splitlines()
-    cantonese = list(dict.fromkeys(fold(line.replace(" ", "")) for line in lines))
+    studied, unseen = (list(map(fold, dialect_sets.hkcancor(root, study))) for study in (True, False))
+    cantonese, unseen = list(dict.fromkeys(studied + unseen)), list(dict.fromkeys(unseen))
     table = {entry.word: entry.mandarin for entry in shipped() if entry.dialect == "yue"}
     for word in table:
         jieba.add_word(word)
@@ -46,7 +43,8 @@ def main(root):
         return ["".join(table.get(word, word) for word in jieba.cut(text, HMM=False)) for text in texts]
 
     compare("Identifying Mandarin chat", chat, dialect, "canto-filter", filtered)
-    compare("Identifying Cantonese", cantonese, dialect, "canto-filter", filtered)
+    compare("Identifying Cantonese", cantonese, dialect, "canto-filter", filtered, runs=30)
+    compare("Identifying Cantonese unseen by the classifier", unseen, dialect, "canto-filter", filtered, runs=30)
     compare("Transcribing Mandarin chat", chat, mandarin, "jieba and a word table", looked_up)
     compare("Transcribing Cantonese", cantonese, mandarin, "jieba and a word table", looked_up)
 

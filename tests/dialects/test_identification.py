@@ -62,6 +62,12 @@ MANDARIN = [
     "新家距地铁站只有三百米",
     "既要便宜又要好用",
     "每天吃一片维生素D",
+    "我喜欢《佢哋嘅故事》这首歌",
+    "成都好好玩啊",
+    "这里的夏天好长啊",
+    "咩咩咩咩咩咩咩咩",
+    "建议少食甜食",
+    "@冇嘢做嘅猫 明天见",
     "hello😀",
     "[PHONE]",
 ]
@@ -86,16 +92,24 @@ def test_a_word_that_mandarin_borrows_is_short_of_certain():
     assert Transcriber.load().identify(texts, least=5).tolist() == [-1, 1]
 
 
-def test_the_wu_classifier_finds_wu_without_a_telling_word_but_is_not_certain():
-    texts = pa.array(["我想吃眼水果", "我寻着钥匙了"])
-    transcriber = Transcriber.load()
-    assert transcriber.evidence(texts).max() < 4
-    assert dialect(texts) == ["wuu", "wuu"]
-    assert transcriber.identify(texts, least=5).tolist() == [-1, -1]
+@pytest.mark.parametrize(("code", "text"), [("wuu", "我想吃眼水果"), ("wuu", "我寻着钥匙了"), ("yue", "留返个位比我")])
+def test_the_classifier_finds_dialect_without_a_telling_word(code, text):
+    assert Transcriber.load().evidence(pa.array([text]), words_only=True).max() < 4
+    assert dialect([text]) == [code]
 
 
-def test_the_wu_classifier_respects_protected_words():
-    assert dialect(["我寻着钥匙了"], lexicon=["寻着"]) == ["cmn"]
+def test_only_a_sure_verdict_of_the_classifier_is_certain():
+    texts, transcriber = pa.array(["我寻着钥匙了", "留返个位比我"]), Transcriber.load()
+    assert transcriber.identify(texts, least=5).tolist() == [-1, 1]
+    assert transcriber.identify(texts, least=6).tolist() == [-1, -1]
+    # The stage names the dialect from the evidence.
+    assert transcriber.evidence(texts).argmax(axis=1).tolist() == [0, 1]
+
+
+def test_protected_words_count_for_neither_the_classifier_nor_the_quick_test():
+    texts = ["我寻着钥匙了", "留返个位比我", "我在食咗未茶餐厅"]
+    assert dialect(texts) == ["wuu", "yue", "yue"]
+    assert dialect(texts, lexicon=["寻着", "留返个位比", "食咗未"]) == ["cmn"] * 3
 
 
 def test_a_short_word_is_decisive_only_on_its_own():

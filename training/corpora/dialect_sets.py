@@ -25,6 +25,12 @@ def _studied(index):
     return index // 4 % 2 == 0
 
 
+def hkcancor(corpora, study):
+    """Real Cantonese speech. Every fourth block of 200 utterances is only to measure on."""
+    lines = Path(corpora, "segmentation/hkcancor/hkcancor.seg.txt").read_text("utf-8").splitlines()
+    return [line.replace(" ", "") for index, line in enumerate(lines) if (index // 200 % 4 < 3) == study]
+
+
 def load(corpora, study):
     """Blocks of four lines go to the two sides in turn. A sentence of a parallel row follows that row."""
     folder = Path(corpora) / "dialect"

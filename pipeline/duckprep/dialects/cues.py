@@ -23,22 +23,23 @@ class Cues:
             for word, listed in own.items()
         }
         # Characters that are dialect in any word, for a longer word none of whose entries fits.
-        self._characters = {
+        self.characters = {
             ord(entry.word): entry.mandarin
             for *_, entry in filter(None, self._entries.values())
             if len(entry.word) == 1 and entry.evidence == CERTAIN and not entry.conditions
         }
-        # The least and the most evidence that each word gives, whatever its context.
+        # The least and the most evidence that each word gives, whatever its context, and the most at a clause's end.
         self.bounds = {word: self._bounds(listed) for word, listed in self._by_evidence.items() if listed}
 
-    def _bounds(self, listed: Sequence[Entry]) -> tuple[int, int]:
+    def _bounds(self, listed: Sequence[Entry]) -> tuple[int, int, int]:
         certain = CERTAIN * self._is_certain(listed[0].word)
         last = next((entry.evidence for entry in listed if not entry.conditions), certain)
         least = min(last, listed[-1].evidence) if certain else last
-        return least * (least >= DECISIVE), max(listed[0].evidence, certain)
+        at_end = next((entry.evidence for entry in listed if "!>$" not in entry.conditions), 0)
+        return least * (least >= DECISIVE), max(listed[0].evidence, certain), max(at_end, certain)
 
     def _is_certain(self, word: str) -> bool:
-        return not self._characters.keys().isdisjoint(map(ord, word))
+        return not self.characters.keys().isdisjoint(map(ord, word))
 
     def evidence(self, text: str, words: Iterable[list[int]]) -> int:
         strong, weak = 0, {}
@@ -64,7 +65,7 @@ class Cues:
     def transcribe(self, text: str, words: Iterable[list[int]]) -> str:
         pieces, done = [], 0
         for start, end, entry in _choices(text, words, self._entries):
-            mandarin = entry.mandarin if entry else text[start:end].translate(self._characters)
+            mandarin = entry.mandarin if entry else text[start:end].translate(self.characters)
             pieces += [text[done:start], mandarin]
             done = end
             # A filler that was a clause of its own is dropped with the punctuation after it.

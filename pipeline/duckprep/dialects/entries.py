@@ -124,7 +124,10 @@ def shipped() -> tuple[Entry, ...]:
 
 
 @cache
-def reorderings(code: str) -> list[tuple[str, re.Pattern[str], str]]:
+def reorderings(code: str) -> list[tuple[re.Pattern[str], re.Pattern[str], str]]:
     """A dialect's changes of word order: a quick sign that one may apply, its pattern and its replacement."""
     rules = (line.split() for _, line in data_lines(f"{code}.txt") if line.startswith("~"))
-    return [(fold(sign), pattern(source), "" if result == "-" else fold(result)) for _, sign, source, result in rules]
+    return [
+        (re.compile(fold(sign)), pattern(source), "" if result == "-" else fold(result))
+        for _, sign, source, result in rules
+    ]

@@ -7,8 +7,9 @@ from duckprep.core.mixing import mix
 
 PAIR_SLOTS = 1 << 20
 _UNKNOWN_COST = 16.0
-_LONGEST_TITLE = 40
-_TITLE_OPEN, _TITLE_CLOSE = ord("《"), ord("》")
+_LONGEST_TITLE, _LONGEST_HANDLE = 40, 16
+TITLE_OPEN, TITLE_CLOSE = ord("《"), ord("》")
+_AT, _HANDLE_ENDS, _HANDLE_MARKS = ord("@"), tuple(map(ord, ":： \u2005")), tuple(map(ord, "_-"))
 _EDGE, _NUMBER, _LATIN, _OTHER = b"xmeo"
 
 
@@ -72,6 +73,19 @@ def _class_of(code: int) -> int:
     return _NUMBER if 0x30 <= code <= 0x39 else _LATIN if 0x61 <= code | 0x20 <= 0x7A else _EDGE
 
 
+@inline_kernel
+def _past_quoted(text: np.ndarray, start: int) -> int:
+    """The place after the title or the @handle that opens at `start`, or else after that one character."""
+    if start < len(text) and text[start] in (TITLE_OPEN, _AT):
+        title = text[start] == TITLE_OPEN
+        for at in range(start + 1, min(start + 1 + (_LONGEST_TITLE if title else _LONGEST_HANDLE), len(text))):
+            if text[at] == TITLE_CLOSE if title else text[at] in _HANDLE_ENDS:
+                return at + 1
+            if not title and _class_of(text[at]) == _EDGE and text[at] not in _HANDLE_MARKS:
+                break
+    return start + 1
+
+
 @kernel
 def _cut(
     clause: np.ndarray,
@@ -112,8 +126,8 @@ def find(
 ) -> np.ndarray:
     """A row for each wanted word: its text, start, end and id, and the classes of its two neighbours.
 
-    Titles in 《》 are quoted, not spoken, and are passed over. So is a word whose first character was taken
-    from one that costs less than `common`, as in 价/格个.
+    Titles in 《》 and @handles are quoted, not spoken, and are passed over. So is a word whose first character
+    was taken from one that costs less than `common`, as in 价/格个.
     """
     hits = np.empty((len(codes), 6), np.int32)
     best, steps = np.empty(len(codes) + 1), np.empty((len(codes), 2), np.int32)
@@ -144,21 +158,33 @@ def find(
                             hits[count, column] = value
                         count += 1
                     at, before, after_single = stop, kind, stop - at == 1
-            start = end + 1
-            if end < len(text) and text[end] == _TITLE_OPEN:
-                for at in range(start, min(start + _LONGEST_TITLE, len(text))):
-                    if text[at] == _TITLE_CLOSE:
-                        start = at + 1
-                        break
+            start = _past_quoted(text, end)
     return hits[:count].copy()
 
 
 @kernel
-def add_up(hits: np.ndarray, values: np.ndarray, texts: int) -> np.ndarray:
-    """For each text, the sum of `values[id]`, a matrix, over its hits."""
-    totals = np.zeros((texts, values.shape[1], values.shape[2]), np.int32)
+def add_up(hits: np.ndarray, bounds: np.ndarray, divisors: np.ndarray) -> np.ndarray:
+    """The least and the most evidence of each text for each dialect: its words' `Cues.bounds`, over its divisor."""
+    totals = np.zeros((2, len(divisors), bounds.shape[2]))
     for hit in range(len(hits)):
-        for row in range(values.shape[1]):
-            for column in range(values.shape[2]):
-                totals[hits[hit, 0], row, column] += values[hits[hit, 3], row, column]
+        text, word = hits[hit, 0], hits[hit, 3]
+        most = 2 if hits[hit, 5] == _EDGE else 1
+        for dialect in range(bounds.shape[2]):
+            totals[0, text, dialect] += bounds[word, 0, dialect]
+            totals[1, text, dialect] += bounds[word, most, dialect]
+        if divisors[text] != 1 and (hit + 1 == len(hits) or hits[hit + 1, 0] != text):
+            totals[:, text] /= divisors[text]
     return totals
+
+
+@kernel
+def count_owned(codes: np.ndarray, offsets: np.ndarray, owners: np.ndarray, dialects: int) -> np.ndarray:
+    """For each text and dialect, the characters before any title or handle that `owners` gives to that dialect."""
+    counts = np.zeros((len(offsets) - 1, dialects), np.int32)
+    for row in range(len(counts)):
+        for code in codes[offsets[row] : offsets[row + 1]]:
+            if code in (TITLE_OPEN, _AT):
+                break
+            if code < len(owners) and owners[code] >= 0:
+                counts[row, owners[code]] += 1
+    return counts
