@@ -148,3 +148,11 @@ def test_a_rejected_synonym_gives_its_place_to_other_edits():
     (found,) = variants(["我明天去看著名的画展，但是还没找到票"], similarity=1.0)
     assert len(found) == 3
     assert all("著名" in text for text in found)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["还能不能好好说话了", "敢不敢再说一遍？", "我们的信任是相互", "同时祝愿大家事事顺心，因为有我的祝福"],
+)
+def test_a_taunt_a_predicate_and_a_wish_are_left_as_they_are(text):
+    assert variants([text]) == [[]]

@@ -107,6 +107,8 @@ def _from_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
         return
     if not match or clause.stop in ("，", ",") or has("embedding", reply.text[: match.start()]):
         return
+    if has("taunt", clause.text):
+        return
     earlier = [word for word in clause.words if word.end <= match.start()]
     rest = reply.text[match.end() : clause.end]
     if any(word.tag in ("VERB", "AUX", "ADV") and word.form != "还" for word in earlier):
@@ -201,7 +203,7 @@ def _reorder(reply: Reply, first: Clause, second: Clause) -> Iterator[Edit]:
         return
     elif first.words[0].form == "因为" and second.words[0].form == "所以" and second.root.child(*_SUBJECTS):
         swapped = f"{second.text[2:]}{first.stop}{first.text}"
-    elif second.words[0].form == "因为" and first.root.child(*_SUBJECTS):
+    elif second.words[0].form == "因为" and is_a("pronoun", first.words[0].form):
         swapped = f"{second.text}{first.stop}所以{first.text}"
     elif is_a("condition", first.text) and is_a("offer", second.text):
         swapped = f"{second.text}{first.stop}{first.text.removesuffix('的话')}的话"
