@@ -33,6 +33,8 @@ TAUGHT = {
     "news": 56_000,
     "ecspell": 30_000,
     "medical": 60_000,
+    "weibo": 75_000,
+    "cscd": 100_000,
 }
 # Each part is fitted with the dictionary of the others, so that the CRF meets unknown words.
 PARTS = 6

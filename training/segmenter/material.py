@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
-from training.corpora import chat_sets
+from training.corpora import chat_sets, spelling_sets
+from training.masker.train import weibo
 
 from duckprep.segmentation.gold import Sentence, read_gold
 
@@ -19,6 +20,8 @@ HK_DOCUMENTS = (411, 548, 651)
 HELD_OUT_EVERY = 12
 # HKCanCor is ten times the size of the rest of the Cantonese.
 HKCANCOR_SENTENCES = 2000
+# One of this many medical questions is read, since they would be twice all the other text.
+MEDICAL_EVERY = 5
 _PIECE = re.compile(r"[^\s。！？!?]{1,120}[。！？!?]{0,3}")
 
 
@@ -44,7 +47,8 @@ class Material:
         return [one for place, part in enumerate(self.folds(name)) if place != fold for one in part]
 
     def own(self, held_out: bool = False) -> list[Sentence]:
-        paths = sorted(Path(__file__).with_name("sentences").glob("*.txt"))
+        # Other models learn from the top folder's sentences too.
+        paths = sorted(Path(__file__).with_name("sentences").rglob("*.txt"), key=lambda path: path.name)
         sentences = (sentence for path in paths for sentence in read_gold(path))
         return [s for s in sentences if (zlib.crc32("".join(s).encode()) % HELD_OUT_EVERY == 0) == held_out]
 
@@ -78,7 +82,9 @@ class Material:
             "crosswoz": chat_sets.distinct(chat_sets.crosswoz(self.root, chat_sets.BUILD)),
             "news": ["".join(s) for name in ("pud", "gsdsimp") for s in self.treebank(name)],
             "ecspell": [row.split("\t")[-1] for path in typed for row in path.read_text("utf-8").splitlines()],
-            "medical": chat_sets.distinct(chat_sets.medical(self.root)),
+            "medical": chat_sets.distinct(chat_sets.medical(self.root)[::MEDICAL_EVERY]),
+            "weibo": ["".join(text for text, _ in pieces) for pieces in weibo(self.root, "train")],
+            "cscd": [meant for _, meant in spelling_sets.cscd(self.root, "train")],
         }
         return {
             name: list(dict.fromkeys(piece for text in texts for piece in _PIECE.findall(text)))

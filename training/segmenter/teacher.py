@@ -7,10 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from tqdm import tqdm
 from transformers import AutoModelForTokenClassification, AutoTokenizer, get_linear_schedule_with_warmup
 
 LONGEST_TEXT = 126
-EPOCHS, BATCH, LEARNING_RATE = 4, 48, 6e-5
+EPOCHS, BATCH, LEARNING_RATE = 3, 64, 1e-4
+# The lower two thirds of BERT, so that a CPU builds the model within an hour.
+LAYERS = 8
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 # Words, and the number of their word standard. Each has a first token of its own; 0 is duckprep's.
@@ -21,19 +24,22 @@ class Teacher:
     def __init__(self, bert: Path) -> None:
         torch.manual_seed(0)
         self._vocabulary = AutoTokenizer.from_pretrained(bert).get_vocab()
-        self._network = AutoModelForTokenClassification.from_pretrained(bert, num_labels=2).to(DEVICE)
+        self._network = AutoModelForTokenClassification.from_pretrained(
+            bert, num_labels=2, num_hidden_layers=LAYERS, attention_probs_dropout_prob=0.0
+        ).to(DEVICE)
+        self._network.bert.embeddings.word_embeddings.requires_grad_(False)
 
     def learn(self, examples: Sequence[Example]) -> None:
         shuffle = random.Random(0)
         batches = []
         for _ in range(EPOCHS):
-            ordered = sorted(examples, key=lambda example: len("".join(example[0])) * shuffle.uniform(1, 2))
+            ordered = sorted(examples, key=lambda example: len("".join(example[0])) * shuffle.uniform(1, 1.3))
             epoch = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
             batches += shuffle.sample(epoch, len(epoch))
         optimizer = torch.optim.AdamW(self._network.parameters(), LEARNING_RATE, fused=True)
         schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 10, len(batches))
         self._network.train()
-        for batch in batches:
+        for batch in tqdm(batches, "Teaching"):
             tokens = _padded([self._tokens("".join(words), standard) for words, standard in batch], 0)
             labels = _padded([_labels(words) for words, _ in batch], -100)
             with torch.autocast(DEVICE, torch.bfloat16):
@@ -47,15 +53,14 @@ class Teacher:
     @torch.inference_mode()
     def cut_chances(self, texts: Sequence[str]) -> np.ndarray:
         """For each character of the joined texts, the chance out of 255 that a word begins there."""
-        self._network.eval()
+        self._network.eval().bfloat16()
         starts = np.array([0, *accumulate(map(len, texts))])
         chances = np.zeros(starts[-1], np.uint8)
         by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        for length, group in groupby(by_length, lambda index: len(texts[index])):
-            indices, step = list(group), 16_384 // (length + 2)
+        for length, group in groupby(tqdm(by_length, "Cutting"), lambda index: len(texts[index])):
+            indices, step = list(group), 4096 // (length + 2)
             for batch in (indices[start : start + step] for start in range(0, len(indices), step)):
-                with torch.autocast(DEVICE, torch.bfloat16):
-                    logits = self._network(_padded([self._tokens(texts[i], 0) for i in batch], 0)).logits
+                logits = self._network(_padded([self._tokens(texts[i], 0) for i in batch], 0)).logits
                 chance = logits[:, 1:-1].float().softmax(-1)[..., 1] * 255
                 chances[starts[batch][:, None] + np.arange(length)] = chance.round().byte().cpu().numpy()
         chances[starts[:-1]] = 255
