@@ -72,7 +72,6 @@ CASES = [
     ({"split/detected": 4000}, "warn", "3,990 of these stay", "split.max_detected_share"),
     ({"split/detected": 600, "split/moved_by_detection": 600}, "warn", "moved 600", "detect_typos"),
     ({"split/leakage/adversarial_samples_in_train": 1}, "info", "1 adversarial sample;", "adversarial_kind"),
-    ({"variants/replies_by_count/0": 800}, "info", "No faithful variant", "variants.thesaurus"),
     ({"variants/exempt": 900}, "warn", "BLEU says nothing", "ingest.text_field"),
 ]
 
@@ -105,7 +104,7 @@ def test_each_trouble_gives_one_notice_with_its_remedy(changes, level, fact, rem
         {"report/gaps_that_cut": 950},
         {"report/gaps_that_cut": 950, "merge.query": "run", **BARE},
         {"validation": 0, "split.validation": 0},
-        {"variants/replies_by_count/0": 1000, "variants.count": 0},
+        {"variants/replies_by_count/0": 900},
         {"report/messages/unanswered": 9000, "ingest/edits/attachment_as_placeholder": 8000},
     ],
 )

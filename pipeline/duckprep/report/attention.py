@@ -339,14 +339,6 @@ def _adversarial(figures: Figures) -> Iterator[Notice]:
 
 def _references(figures: Figures) -> Iterator[Notice]:
     replies, exempt = figures.count("variants/replies"), figures.count("variants/exempt")
-    alone = figures.count("variants/replies_by_count/0")
-    if figures.parameters["variants.count"] and replies >= _ENOUGH_TO_JUDGE and alone > 0.5 * replies:
-        yield Notice(
-            "info",
-            "variants",
-            f"No faithful variant was found for {_share(alone, replies, 'sample')}.",
-            "Your field's synonyms in `variants.thesaurus`, or triples in `variants.knowledge`, give more.",
-        )
     if exempt + replies >= _ENOUGH_TO_JUDGE and exempt > 0.2 * (exempt + replies):
         yield Notice(
             "warn",
