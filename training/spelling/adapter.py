@@ -8,6 +8,7 @@ for a few of them, which keeps the sentences from being learnt by heart.
 import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -27,8 +28,8 @@ _NEVER = -1e4
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 500
-    batch_tokens: int = 10_000
+    steps: int = 400
+    batch_tokens: int = 3000
     rank: int = 16
     rate: float = 1.5e-3
     teaching: float = 0.06  # the weight of the unchanged model's opinion
@@ -44,7 +45,7 @@ class Batches(torch.utils.data.IterableDataset):
         pairs, chance = self._lessons.pairs(seed), np.random.default_rng(seed)
         while True:
             batches: list[list[Pair]] = [[]]
-            for typed, meant in sorted(islice(pairs, self._tokens // 4), key=lambda pair: len(pair[0])):
+            for typed, meant in sorted(islice(pairs, self._tokens), key=lambda pair: len(pair[0])):
                 if (len(batches[-1]) + 1) * (min(len(typed), LONGEST) + 2) > self._tokens:
                     batches.append([])
                 batches[-1].append((typed[:LONGEST], meant[:LONGEST]))
@@ -67,10 +68,16 @@ class Student:
     def __init__(self, folder: Path, recipe: Recipe, device: str) -> None:
         torch.manual_seed(0)
         self.recipe, self.device, self.vocabulary = recipe, device, Vocabulary(folder)
-        self.reader = Reader(folder, self.vocabulary).to(device).requires_grad_(False)
+        self.reader = Reader(folder, self.vocabulary).to(device).requires_grad_(False).eval()
         self.reader.model.set_attn_implementation("sdpa")
-        self._teacher = copy.deepcopy(self.reader).eval().bfloat16()
+        self._teacher = copy.deepcopy(self.reader).bfloat16()
         self.adapter = {name: tensor.to(device).requires_grad_() for name, tensor in self._untrained()}
+        # Added to a layer's output, an update needs no gradient of the layer's own weights: a third less work.
+        self._beside = {name for name in self.adapter if name.endswith((".up", ".down"))}
+        for name, layer in self.reader.named_modules():
+            if f"{name}.weight.up" in self._beside:
+                layer.weight.data = layer.weight.data.bfloat16()
+                layer.register_forward_hook(partial(self._updated, f"{name}.weight"))
         table = confusions()
         channel = np.full((len(table.characters),) * 2, _NEVER, np.float32)
         channel[np.repeat(range(len(channel)), np.diff(table.starts)), table.intended] = -table.costs
@@ -89,9 +96,12 @@ class Student:
                 yield f"{name}.up", torch.zeros(len(weight), self.recipe.rank)
                 yield f"{name}.down", torch.randn(self.recipe.rank, weight.shape[1]) * weight.shape[1] ** -0.5
 
+    def _updated(self, name: str, layer: Any, inputs: Any, output: Any) -> Any:
+        return output + inputs[0] @ self.adapter[f"{name}.down"].T @ self.adapter[f"{name}.up"].T
+
     def read(self, ids: Any, typed: Any) -> tuple[Any, Any]:
         """At each position that has a typed rank: the logits, and the scores with channel and bonus added."""
-        weights = self.reader.adapted_weights(self.adapter)
+        weights = self.reader.adapted_weights({k: v for k, v in self.adapter.items() if k not in self._beside})
         with torch.autocast(self.device, torch.bfloat16):
             logits, bonus = torch.func.functional_call(self.reader, weights, (ids.clamp(min=0), ids >= 0))
         logits, ranks = logits[typed >= 0].float(), typed[typed >= 0]
@@ -143,13 +153,12 @@ class Student:
         )
         loader = torch.utils.data.DataLoader(batches, batch_size=None, num_workers=workers)
         for step, batch in enumerate(islice(loader, recipe.steps), 1):
-            self.reader.train()
             self.loss(batch).backward()
             torch.nn.utils.clip_grad_norm_(self.adapter.values(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
-            if step % 250 == 0 or step == recipe.steps:
+            if step % 20 == 0 or step == recipe.steps:
                 report(step)
 
     def arrays(self) -> dict[str, np.ndarray]:
