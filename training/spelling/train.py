@@ -1,6 +1,6 @@
 """Rebuilds the spelling corrector's data files: `python -m training.spelling.train CORPORA`.
 
-Each step needs those before it, and the trigram model. On a CPU the adapter takes hours; a GPU is used if
+Each step needs those before it, and the trigram model. On a CPU the adapter takes about an hour; a GPU is used if
 there is one.
 """
 

@@ -33,7 +33,8 @@ class Bars(NamedTuple):
 
 
 # In the order of the model's columns.
-CLASSIFIED = {"wuu": Bars(40, 0, 3.5, np.inf), "yue": Bars(140, 1, 2.0, 8.0)}
+# Wu's verdict is never certain, since it often rests on a 个 that is Mandarin's measure word.
+CLASSIFIED = {"wuu": Bars(40, 0, np.inf, np.inf), "yue": Bars(140, 1, 3.0, 8.0)}
 _COLUMNS = len(CLASSIFIED)
 
 
