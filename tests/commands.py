@@ -31,7 +31,8 @@ def git(folder, *arguments):
 
 
 def stages_run(printed):
-    return set(re.findall(r"Running stage '(\w+)'", printed)) - {"check"}
+    by_dvc = re.findall(r"Running stage '(\w+)'", printed)
+    return {*by_dvc, *re.findall(r"\[\d+/\d+\] (\w+): (?!unchanged|restored)", printed)} - {"check"}
 
 
 def rows(project):

@@ -9,11 +9,12 @@ if TYPE_CHECKING:
     from duckprep.dialects import dialect, mandarin
     from duckprep.masking import mask
     from duckprep.paraphrase import variants
+    from duckprep.project.notebook import run
     from duckprep.scoring import bleu
     from duckprep.segmentation import segment
     from duckprep.spelling import correct
 
-__all__ = ["DuckprepError", "bleu", "correct", "dialect", "mandarin", "mask", "segment", "variants"]
+__all__ = ["DuckprepError", "bleu", "correct", "dialect", "mandarin", "mask", "run", "segment", "variants"]
 
 # Each name loads on first use, so that `import duckprep` costs nothing.
 _HOMES = {
@@ -22,6 +23,7 @@ _HOMES = {
     "dialect": "dialects",
     "mandarin": "dialects",
     "mask": "masking",
+    "run": "project.notebook",
     "segment": "segmentation",
     "variants": "paraphrase",
 }

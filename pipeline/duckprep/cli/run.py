@@ -33,8 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="set a parameter of params.yaml",
     )
     parser.add_argument("--limit", metavar="N", type=int, help="try only the first N dialogues, for this run")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show DVC's own messages and commands")
 
 
 def run(args: argparse.Namespace) -> None:
-    running.run(args.output, args.inputs, args.set, args.limit)
+    running.run(args.output, args.inputs, args.set, args.limit, args.verbose)
     print(summary(Layout.of(args.output)))

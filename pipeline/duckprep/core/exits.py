@@ -4,13 +4,17 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from duckprep.core.errors import DuckprepError
 
+ERROR_PREFIX = "duckprep: error: "
+
 
 @contextmanager
-def plain_errors() -> Iterator[None]:
+def plain_errors(error_file: str | None = None) -> Iterator[None]:
+    """With `error_file`, the message is left there for the process that started this one to show."""
     try:
         yield
         sys.stdout.flush()
@@ -21,9 +25,18 @@ def plain_errors() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except DuckprepError as error:
-        sys.exit(f"duckprep: error: {error}")
+        _fail(str(error), error_file)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         advice = " Free some space and run again; finished model work is kept." if full else ""
-        sys.exit(f"duckprep: error: {where}{error.strerror or error}.{advice}")
+        _fail(f"{where}{error.strerror or error}.{advice}", error_file)
+
+
+def _fail(message: str, error_file: str | None) -> None:
+    if error_file:
+        # On a full disk the message is printed after all.
+        with suppress(OSError):
+            Path(error_file).write_text(message, "utf-8", "backslashreplace")
+            sys.exit(1)
+    sys.exit(ERROR_PREFIX + message)

@@ -19,6 +19,7 @@ from duckprep.ingest import find_inputs
 from duckprep.models import hub
 from duckprep.project import tracked_files
 from duckprep.project.input_aliases import hide_inputs
+from duckprep.project.processes import ERROR_VARIABLE
 from duckprep.project.stage_process import forgotten_files, start_stage, workspace
 from duckprep.project.untracked_logs import keep_untracked
 
@@ -34,7 +35,7 @@ _ALSO_READS = {"ingest": ("split.seed", "split.validation", "split.test"), "clea
 
 def run_check(*_: object) -> None:
     """The check.py of a format-1 project calls this by name, and is told how to upgrade."""
-    with plain_errors():
+    with plain_errors(os.environ.get(ERROR_VARIABLE)):
         if project_format(Path()) not in (None, PROJECT_FORMAT):
             raise DuckprepError("An earlier duckprep made this project. To upgrade it, run here: duckprep run -o .")
         params, paths = start_stage()

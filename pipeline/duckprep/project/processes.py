@@ -10,6 +10,8 @@ import psutil
 
 # How `duckprep run --limit` reaches the stages, since a trial is never written to params.yaml.
 TRIAL_VARIABLE = "DUCKPREP_TRIAL_LIMIT"
+# Names the file in which a stage leaves its error, so that `duckprep run` can show that one alone.
+ERROR_VARIABLE = "DUCKPREP_ERROR_FILE"
 # While a stage runs, DVC lists here the paths that it reads and writes, each with its own process id.
 CLAIMS = ".dvc/tmp/rwlock"
 

@@ -19,7 +19,7 @@ from duckprep.project.untracked_logs import keep_untracked
 from duckprep.project.upgrading import current_parameters, upgrade
 
 
-def run(folder: Path, inputs: Sequence[str], assignments: Sequence[str], limit: int | None) -> None:
+def run(folder: Path, inputs: Sequence[str], assignments: Sequence[str], limit: int | None, verbose: bool) -> None:
     """Inputs and assignments stay in params.yaml, so that `dvc repro` does the same. A limit does not."""
     changes = dict(map(file.assignment, assignments))
     logs = [path for path, _ in find_inputs(list(inputs))] if inputs else []
@@ -41,7 +41,7 @@ def run(folder: Path, inputs: Sequence[str], assignments: Sequence[str], limit: 
         upgrade(folder, parameters)
         hide_inputs(folder, parameters)
         _save(folder / "params.yaml", file.dump(parameters))
-        reproduce(folder, limit)
+        reproduce(folder, limit, verbose)
 
 
 def _changed_parameters(folder: Path, changes: dict[str, Any]) -> Any:

@@ -18,7 +18,7 @@ from duckprep.core.private_paths import real_paths
 from duckprep.engine.base import Engine
 from duckprep.engine.counts import Metrics
 from duckprep.engine.local import LocalEngine
-from duckprep.project.processes import TRIAL_VARIABLE, dvc_processes, exit_with
+from duckprep.project.processes import ERROR_VARIABLE, TRIAL_VARIABLE, dvc_processes, exit_with
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Stage:
 
 def run_stage(work: Callable[[Stage], Metrics]) -> None:
     started = time.perf_counter()
-    with plain_errors():
+    with plain_errors(os.environ.get(ERROR_VARIABLE)):
         params, paths = start_stage()
         metrics_file = paths.pop("metrics")
         with _engine(params) as engine:

@@ -57,7 +57,7 @@ def assignment(text: str) -> tuple[str, Any]:
         raise DuckprepError(f"-S {text}: write it as name=value, such as merge.similarity=0.6.")
     if name not in known:
         raise DuckprepError(f"-S: {unknown(name)}")
-    if (known[name].names or name.endswith("_field")) and value != "null" and not value.startswith("["):
+    if (known[name].names or name.endswith("_field")) and value != "null" and not value.startswith(("[", '"')):
         return name, value
     return name, parse(value, f"-S {name}")
 
