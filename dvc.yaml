@@ -143,11 +143,11 @@ stages:
       - ${metrics}/variants.json
 
   export:
-    desc: Writes the four splits, their card and their manifest
+    desc: Writes the four splits, the conversations, their card and their manifest
     cmd: >-
       python stages/export.py samples=${assigned} references=${references} segmenter=${segmenter}
       provenance=${provenance} inputs=${inputs} splits=${splits} metrics=${metrics}/export.json
-    params: [ingest, clean, segment, merge, adversarial, split, variants, overrides]
+    params: [ingest, clean, segment, merge, adversarial, split, variants, export, overrides]
     deps:
       - stages/export.py
       - ${fingerprints}/export.json

@@ -162,6 +162,16 @@ variants:
   # The least cosine of a variant with its reply
   similarity: 0.8
 
+export:
+  # The budget of a row of conversations/, in characters or tokens
+  max_length: 2048
+  # The model whose tokenizer.json counts tokens; null counts characters
+  tokenizer: null
+  # What each message costs besides its text, for the chat template's marks
+  message_overhead: 5
+  # The most exchanges that are repeated, with weight 0, after a cut
+  context_exchanges: 2
+
 score:
   # Files or folders of model replies; each is compared with the first
   replies: []

@@ -32,6 +32,13 @@ An empty split is one file with no rows. `sample_id` is the dialogue's id, a col
 first message.
 """
 
+CONVERSATIONS = """\
+## The conversations
+
+`data/splits/conversations/train/` and `validation/` hold the same replies with
+[one row a conversation](training.md#conversations), or a piece of a long one.
+"""
+
 AUDIT = {
     "rejects": ("Records that could not be used.", schemas.REJECTS),
     "edits": ("What was repaired or masked.", schemas.EDITS),
@@ -56,6 +63,7 @@ def pages() -> dict[str, str]:
         rows = [(f"`{s.name}`", f"`{file.spelled(s.value)}`", s.description.replace("|", r"\|")) for s in members]
         parameters += f"\n## {group or 'All stages'}\n\n{table(['Parameter', 'Default', 'Meaning'], rows)}\n"
     columns = f"{COLUMNS}\n{column_table(schemas.SAMPLES)}\n"
+    columns += f"\n{CONVERSATIONS}\n{column_table(schemas.CONVERSATIONS)}\n"
     for name, (meaning, schema) in AUDIT.items():
         columns += f"\n## `data/audit/{name}.parquet`\n\n{meaning}\n\n{column_table(schema)}\n"
     return {

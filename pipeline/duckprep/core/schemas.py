@@ -5,6 +5,8 @@ import pyarrow as pa
 FORMAT_VERSION = 2
 FORMAT_KEY = b"duckprep.format"
 SPLITS = ("train", "validation", "test", "adversarial")
+# The splits that are also written with one row a conversation.
+CONVERSATION_SPLITS = ("train", "validation")
 
 STRINGS = pa.list_(pa.string())
 TRIPLES = pa.list_(STRINGS)
@@ -12,6 +14,8 @@ META = pa.map_(pa.string(), pa.string())
 # A map as the list of its entries, because Hugging Face `datasets` cannot load a Parquet map.
 ENTRIES = pa.list_(pa.struct([("key", pa.string()), ("value", pa.string())]))
 MESSAGES = pa.list_(pa.struct([("role", pa.string()), ("content", pa.string())]))
+# `loss` repeats `weight` under the name that ms-swift reads.
+WEIGHTED_MESSAGES = pa.list_(pa.struct([*MESSAGES.value_type, ("weight", pa.int32()), ("loss", pa.bool_())]))
 # `place` is the override's line or row in its table.
 OVERRIDES = pa.list_(pa.struct([("action", pa.string()), ("value", pa.string()), ("place", pa.string())]))
 
@@ -105,15 +109,31 @@ SAMPLES = _schema(
     _field("meta", ENTRIES, "The `ingest.keep_fields` of the query and the reply, each key once; the reply's win"),
 )
 
+CONVERSATIONS = _schema(
+    _DIALOGUE_ID,
+    _field(
+        "messages",
+        WEIGHTED_MESSAGES,
+        "`weight` is 1 for a reply to train on and 0 for all else; `loss` says the same as true or false",
+    ),
+    _field("sample_ids", STRINGS, "The split's row for each reply of weight 1, in order"),
+    _field("length", pa.int64(), "What the row takes of `export.max_length`; more only where one exchange does"),
+    SAMPLES.field("category"),
+    SAMPLES.field("scene"),
+    *_SOURCE,
+)
+
 
 def _samples_without(*names: str) -> list[pa.Field]:
     return [field for field in SAMPLES if field.name not in names]
 
 
 _FROM_EXPORT = ("query_tokens", "reply_tokens", "references", "reference_sources")
+_EXCHANGE = _field("exchange", pa.int32(), "How many runs of user messages the dialogue has before the query's")
 
 MERGED = _schema(
     *_samples_without(*_FROM_EXPORT, "adversarial_kind", "dialect", "query_standard"),
+    _EXCHANGE,
     _field("query_turns", pa.list_(pa.int32()), "The places of the unit's messages in the dialogue"),
     _field("reply_turns", pa.list_(pa.int32()), "The places of the reply's messages"),
     _field("overrides", OVERRIDES, "The user's overrides of this row"),
@@ -124,6 +144,7 @@ MERGED = _schema(
 
 ASSIGNED = _schema(
     *_samples_without(*_FROM_EXPORT),
+    _EXCHANGE,
     _field("split", pa.string(), "The split that the sample belongs to"),
     _field("reply_standard", pa.string(), "The reply in Mandarin or corrected; null where that is the same"),
 )

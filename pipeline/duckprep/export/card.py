@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from duckprep.core.markdown import column_table, table
-from duckprep.core.schemas import SAMPLES, SPLITS
+from duckprep.core.schemas import CONVERSATIONS, SAMPLES, SPLITS
 
 _MOST_INPUTS_LISTED = 50
 
@@ -25,6 +25,15 @@ def _filled(manifest: Mapping[str, Any]) -> list[str]:
     return [split for split in SPLITS if manifest["splits"][split]["samples"]]
 
 
+def _filled_conversations(manifest: Mapping[str, Any]) -> list[str]:
+    return [split for split, counts in manifest["conversations"].items() if counts["rows"]]
+
+
+def _config(name: str, folder: str, splits: list[str]) -> str:
+    files = "".join(f"  - split: {split}\n    path: {folder}{split}/*.parquet\n" for split in splits)
+    return f"- config_name: {name}\n  data_files:\n{files}"
+
+
 def _code(value: object) -> str:
     """Users' text as a code span, whatever it holds."""
     text = json.dumps(value, ensure_ascii=False).replace("|", r"\|")
@@ -33,7 +42,13 @@ def _code(value: object) -> str:
 
 
 def dataset_card(manifest: Mapping[str, Any]) -> str:
-    files = "".join(f"  - split: {split}\n    path: {split}/*.parquet\n" for split in _filled(manifest))
+    configs = _config("default", "", _filled(manifest))
+    if filled := _filled_conversations(manifest):
+        configs += _config("conversations", "conversations/", filled)
+    conversations = [
+        (split, *(f"{row[name]:,}" for name in ("rows", "replies", "over_budget")))
+        for split, row in manifest["conversations"].items()
+    ]
     counts = [(split, f"{row['samples']:,}", f"{row['dialogues']:,}") for split, row in manifest["splits"].items()]
     inputs = [(_code(file["name"]), f"{file['dialogues']:,}", file["masked_hash"]) for file in manifest["inputs"]]
     unlisted = max(0, len(inputs) - _MOST_INPUTS_LISTED)
@@ -46,9 +61,7 @@ task_categories:
 tags:
 - duckprep
 configs:
-- config_name: default
-  data_files:
-{files}---
+{configs}---
 
 # Chinese chat splits
 
@@ -61,6 +74,17 @@ Load them with `datasets.load_dataset(FOLDER)`, or one with `pandas.read_parquet
 ## Columns
 
 {column_table(SAMPLES)}
+
+## Conversations
+
+`datasets.load_dataset(FOLDER, "conversations")` gives the same replies with one row a conversation, or a piece of a
+long one. Train only on messages of `weight` 1: the other replies were dropped, or are repeated as context. ms-swift
+does so by itself, through `loss`. TRL and LLaMA-Factory read neither field, and train on every reply unless you make
+the labels yourself.
+
+{table(["Split", "Rows", "Replies of weight 1", "Rows over `export.max_length`"], conversations)}
+
+{column_table(CONVERSATIONS)}
 
 ## Parameters
 
@@ -89,4 +113,8 @@ def llama_factory_datasets(manifest: Mapping[str, Any]) -> dict[str, Any]:
         "system_tag": "system",
     }
     shape = {"formatting": "sharegpt", "columns": {"messages": "messages"}, "tags": tags}
-    return {f"duckprep_{split}": {"file_name": split, **shape} for split in _filled(manifest)}
+    folders = {f"duckprep_{split}": split for split in _filled(manifest)}
+    # This list has no way to name a weight, so the name that users type carries the warning.
+    for split in _filled_conversations(manifest):
+        folders[f"duckprep_conversations_{split}_ignoring_weights"] = f"conversations/{split}"
+    return {name: {"file_name": folder, **shape} for name, folder in folders.items()}

@@ -1,4 +1,4 @@
-"""Completes a shard's samples with their words and references, and parts them by split."""
+"""Completes a shard's samples with their words and references, parts them by split and adds the conversations."""
 
 from collections import Counter
 from functools import cache
@@ -7,8 +7,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from duckprep.core.schemas import SPLITS
+from duckprep.core.params.export import ExportParams
+from duckprep.core.schemas import CONVERSATION_SPLITS, SPLITS
 from duckprep.engine.base import Outcome
+from duckprep.export.conversations import conversations
 from duckprep.segmentation import Segmenter
 
 
@@ -17,7 +19,9 @@ def _segmenter(folder: Path, signature: str) -> Segmenter:
     return Segmenter.load(folder)
 
 
-def finish_rows(samples: pa.Table, references: pa.Table, segmenter: Path, signature: str) -> Outcome:
+def finish_rows(
+    samples: pa.Table, references: pa.Table, segmenter: Path, signature: str, params: ExportParams
+) -> Outcome:
     assert samples["sample_id"].equals(references["sample_id"]), "the shards do not line up"
     segment = _segmenter(segmenter, signature).segment
     rows = (
@@ -32,4 +36,10 @@ def finish_rows(samples: pa.Table, references: pa.Table, segmenter: Path, signat
         counts[f"samples/{split}"] = len(table)
         counts[f"dialogues/{split}"] = pc.count_distinct(table["dialogue_id"]).as_py()
         counts[f"bleu_exempt/{split}"] = pc.sum(table["bleu_exempt"], min_count=0).as_py()
+    for split in CONVERSATION_SPLITS:
+        name = f"conversations/{split}"
+        table = tables[name] = conversations(tables[split], params)
+        counts[f"{name}/rows"] = len(table)
+        counts[f"{name}/replies"] = len(pc.list_flatten(table["sample_ids"]))
+        counts[f"{name}/over_budget"] = int((table["length"].to_numpy() > params.max_length).sum())
     return Outcome(tables, counts)

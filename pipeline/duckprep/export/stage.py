@@ -1,6 +1,7 @@
-"""The export stage: the four splits, their description and the corpus's segmenter."""
+"""The export stage: the four splits, the conversations, their description and the corpus's segmenter."""
 
 import json
+import logging
 import shutil
 from functools import partial
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from duckprep.core.atomic import atomic_write
 from duckprep.core.errors import DuckprepError
 from duckprep.core.params import SHAPING, Params
 from duckprep.core.params.listing import Setting, digest, settings
-from duckprep.core.schemas import FORMAT_VERSION, SAMPLES, SPLITS
+from duckprep.core.schemas import CONVERSATION_SPLITS, CONVERSATIONS, FORMAT_VERSION, SAMPLES, SPLITS
 from duckprep.core.storage import open_parquet, shard_name, shard_paths
 from duckprep.engine.base import Engine
 from duckprep.engine.counts import Metrics, nested
@@ -22,6 +23,8 @@ from duckprep.export.card import dataset_card, llama_factory_datasets
 from duckprep.export.rows import finish_rows
 from duckprep.masking import pseudonym
 from duckprep.segmentation import Segmenter
+
+_log = logging.getLogger(__name__)
 
 
 def export(
@@ -43,15 +46,23 @@ def export(
         # Evaluation splits are small, and are one file each.
         sinks: dict[str, Sink] = {split: File(draft / split / shard_name(0), SAMPLES) for split in SPLITS}
         sinks["train"] = Folder(draft / "train", SAMPLES)
-        work = partial(finish_rows, segmenter=segmenter, signature=signature)
+        conversations = draft / "conversations"
+        sinks["conversations/train"] = Folder(conversations / "train", CONVERSATIONS)
+        sinks["conversations/validation"] = File(conversations / "validation" / shard_name(0), CONVERSATIONS)
+        work = partial(finish_rows, segmenter=segmenter, signature=signature, params=params.export)
         metrics = nested(engine.run(work, zip(shards(samples), shards(references), strict=True), sinks, "export"))
         _drop_empty_shards(draft / "train")
+        _drop_empty_shards(conversations / "train")
         shutil.copytree(segmenter, draft / "segmenter")
 
         manifest = {
             "format": FORMAT_VERSION,
             "duckprep": version("duckprep"),
             "splits": {split: _described(draft / split, metrics) for split in SPLITS},
+            "conversations": {
+                split: {**metrics["conversations"][split], "files": _hashes(conversations / split)}
+                for split in CONVERSATION_SPLITS
+            },
             "parameters": {s.name: _published(s) for s in settings(params) if s.name.startswith(SHAPING)},
             "models": {**origins["models"], "segmenter": signature},
             "inputs": json.loads(inputs.read_bytes()),
@@ -59,6 +70,11 @@ def export(
         _write(draft / "README.md", dataset_card(manifest))
         for name, content in {"manifest": manifest, "dataset_info": llama_factory_datasets(manifest)}.items():
             _write(draft / f"{name}.json", json.dumps(content, ensure_ascii=False, indent=2) + "\n")
+    if over := sum(counts["over_budget"] for counts in metrics["conversations"].values()):
+        _log.warning(
+            f"Exchanges that alone exceed export.max_length ({params.export.max_length:,}): {over:,}. Each is a row of "
+            "conversations/, uncut, and a trainer may shorten or skip it. The column `length` finds them."
+        )
     return metrics
 
 
@@ -84,8 +100,12 @@ def _drop_empty_shards(folder: Path) -> None:
 def _described(folder: Path, metrics: Metrics) -> dict[str, Any]:
     return {
         **{name: metrics[name][folder.name] for name in ("samples", "dialogues")},
-        "files": {path.name: fingerprint.of_file(path) for path in shard_paths(folder)},
+        "files": _hashes(folder),
     }
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    return {path.name: fingerprint.of_file(path) for path in shard_paths(folder)}
 
 
 def _write(path: Path, text: str) -> None:

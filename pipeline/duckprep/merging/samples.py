@@ -48,6 +48,7 @@ def build_samples(
             "flags": _flags(runs, np.flatnonzero(exchanged), kept(bounds, exchanged)),
             "meta": _meta(runs, np.flatnonzero(exchanged), kept(bounds, exchanged)),
             "overrides": last_given(runs.turns.field("overrides").take(replies), reply_offsets),
+            "exchange": (answered - runs.run_of[np.searchsorted(runs.dialogue_of, runs.dialogue_of[reply_start])]) // 2,
             "query_turns": nest(pa.array(runs.place[queries]), query_offsets),
             "reply_turns": nest(pa.array(runs.place[replies]), reply_offsets),
             "reply_utterances": nest(runs.texts.take(replies), reply_offsets),

@@ -9,6 +9,7 @@ from duckprep.core import fingerprint
 from duckprep.core.default_models import REVISIONS
 from duckprep.core.errors import DuckprepError
 
+TOKENIZER_FILE = "tokenizer.json"
 _OTHER_RUNTIMES = ["*.onnx*", "onnx/*", "openvino/*", "coreml/*", "*.h5", "*.msgpack", "*.ot", "*.gguf"]
 
 
@@ -36,6 +37,28 @@ def identity(name: str) -> str:
     if name in REVISIONS and not Path(name).is_dir():
         return f"{name}@{REVISIONS[name]}"
     return locate(name).identity
+
+
+@cache
+def locate_tokenizer(name: str) -> Model:
+    """As `locate`, but only the tokenizer's file is fetched and hashed: a chat model's weights are gigabytes."""
+    path = Path(name).expanduser()
+    if path.exists() or path.is_absolute() or name.startswith((".", "~")):
+        if not (path / TOKENIZER_FILE).is_file():
+            raise DuckprepError(f"The tokenizer {name} is not a folder that holds a {TOKENIZER_FILE}.")
+        return Model(path.resolve(), f"folder@{fingerprint.of_file(path / TOKENIZER_FILE)}")
+    from huggingface_hub import hf_hub_download
+
+    repository, _, revision = name.partition("@")
+    try:
+        file = hf_hub_download(repository, TOKENIZER_FILE, revision=revision or REVISIONS.get(repository))
+    except Exception as error:  # As in `_download`.
+        cause = str(error).strip().split("\n")[0]
+        raise DuckprepError(
+            f"The tokenizer {repository} is not a folder here and could not be downloaded ({cause}).\n"
+            f"Name a folder that holds its {TOKENIZER_FILE} instead: `-S export.tokenizer=FOLDER`."
+        ) from None
+    return Model(Path(file).parent, f"{repository}@{Path(file).parent.name}")
 
 
 def _download(repository: str, revision: str | None) -> Path:

@@ -102,6 +102,8 @@ def _hash_of_logs(files: list[tuple[Path, str]], params: Params) -> str:
 
 
 def _identify(setting: Setting, value: str) -> str:
+    if setting.name == "export.tokenizer":
+        return hub.locate_tokenizer(value).identity
     if setting.names == "model":
         return hub.identity(value)
     return fingerprint.of_path(Layout.of(Path()).named_file(setting.name, Path(value).expanduser()))

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from duckprep.core.params.adversarial import AdversarialParams
 from duckprep.core.params.clean import CleanParams
+from duckprep.core.params.export import ExportParams
 from duckprep.core.params.ingest import IngestParams
 from duckprep.core.params.merge import MergeParams
 from duckprep.core.params.score import ScoreParams
@@ -15,7 +16,7 @@ from duckprep.core.params.split import SplitParams
 from duckprep.core.params.variants import VariantsParams
 
 # The groups of parameters that shape the rows.
-SHAPING = ("ingest.", "clean.", "segment.", "merge.", "adversarial.", "split.", "variants.", "overrides")
+SHAPING = ("ingest.", "clean.", "segment.", "merge.", "adversarial.", "split.", "variants.", "export.", "overrides")
 
 
 class Params(Section):
@@ -29,4 +30,5 @@ class Params(Section):
     adversarial: AdversarialParams = AdversarialParams()
     split: SplitParams = SplitParams()
     variants: VariantsParams = VariantsParams()
+    export: ExportParams = ExportParams()
     score: ScoreParams = ScoreParams()
