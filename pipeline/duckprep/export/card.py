@@ -80,7 +80,7 @@ Load them with `datasets.load_dataset(FOLDER)`, or one with `pandas.read_parquet
 `datasets.load_dataset(FOLDER, "conversations")` gives the same replies with one row a conversation, or a piece of a
 long one. Train only on messages of `weight` 1: the other replies were dropped, or are repeated as context. ms-swift
 does so by itself, through `loss`. TRL and LLaMA-Factory read neither field, and train on every reply unless you make
-the labels yourself.
+the mask yourself.
 
 {table(["Split", "Rows", "Replies of weight 1", "Rows over `export.max_length`"], conversations)}
 
