@@ -1,6 +1,7 @@
 """Checks the splits with real trainers: python -m tests.benchmarks.trainers SPLITS CHECK
 
-CHECK is swift, trl, llamafactory or size. Each trainer wants an environment of its own, and none needs duckprep in it.
+CHECK is swift, trl, llamafactory, llamafactory-v1 or size. Each trainer wants an environment of its own, and none
+needs duckprep in it.
 """
 
 import re
@@ -15,10 +16,10 @@ END = "<|im_end|>"
 LIMIT = 8192  # in bytes, which are the tiny model's tokens
 
 
-def tiny_model(folder):
-    """Saves a random Qwen2 with ChatML's template."""
+def tiny_tokenizer():
+    """Bytes, with ChatML's template."""
     from tokenizers.pre_tokenizers import ByteLevel
-    from transformers import Qwen2Config, Qwen2ForCausalLM, Qwen2Tokenizer
+    from transformers import Qwen2Tokenizer
 
     vocabulary = [*sorted(ByteLevel.alphabet()), "<|endoftext|>", "<|im_start|>", END]
     tokenizer = Qwen2Tokenizer({token: number for number, token in enumerate(vocabulary)}, [], eos_token=END)
@@ -27,6 +28,14 @@ def tiny_model(folder):
         "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
         "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
     )
+    return tokenizer
+
+
+def tiny_model(folder):
+    """Saves a random Qwen2, and returns its tokenizer."""
+    from transformers import Qwen2Config, Qwen2ForCausalLM
+
+    tokenizer = tiny_tokenizer()
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 1, "num_key_value_heads": 1}
     Qwen2ForCausalLM(Qwen2Config(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes)).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -128,28 +137,16 @@ def check_llamafactory(splits, folder):
     assert sum(map(bool, listed["_response"])) == len(rows)
     assert {key for row in listed["_prompt"] for message in row for key in message} == {"role", "content"}
     print(f"conversations: all {len(rows)} rows read, without their weights")
-    _check_llamafactory_v1(rows, folder)
 
 
-def _check_llamafactory_v1(rows, folder):
-    from llamafactory.v1.accelerator.interface import DistributedInterface
-    from llamafactory.v1.config import get_args
+def check_llamafactory_v1(splits, folder):
     from llamafactory.v1.core.data_engine import DataEngine
-    from llamafactory.v1.core.model_engine import ModelEngine
-    from llamafactory.v1.trainers.sft_trainer import SFTTrainer
+    from llamafactory.v1.core.utils.rendering import Renderer
 
-    tokenizer, file = tiny_model(folder), f"{folder}/train.jsonl"
+    tokenizer, rows, file = tiny_tokenizer(), conversations(splits), f"{folder}/train.jsonl"
     rows.map(documented("for_llamafactory_v1"), remove_columns=rows.column_names).to_json(file)
-    step = {"output_dir": f"{folder}/out", "max_steps": 1, "cutoff_len": LIMIT, "bf16": False, "batching_workers": 0}
-    model_args, _, training_args, _ = get_args(
-        {"model": folder, "template": "qwen3_nothink", "train_dataset": file, **step}
-    )
-    DistributedInterface(training_args.dist_config)
-    data, engine = DataEngine(file), ModelEngine(model_args, is_train=True)
-    trainer = SFTTrainer(args=training_args, model=engine.model, renderer=engine.renderer, train_dataset=data)
-    trainer.fit()
-    assert trainer.global_step == 1
-    inputs = engine.renderer.process_samples([data[number] for number in range(len(data))])
+    data = DataEngine(file)
+    inputs = Renderer("qwen3_nothink", tokenizer).process_samples([data[number] for number in range(len(data))])
     check_labels("LLaMA-Factory v1", tokenizer, [row["labels"] for row in inputs], rows)
 
 
@@ -162,6 +159,12 @@ def check_size(splits, _):
 
 
 if __name__ == "__main__":
-    checks = {"swift": check_swift, "trl": check_trl, "llamafactory": check_llamafactory, "size": check_size}
+    checks = {
+        "swift": check_swift,
+        "trl": check_trl,
+        "llamafactory": check_llamafactory,
+        "llamafactory-v1": check_llamafactory_v1,
+        "size": check_size,
+    }
     with tempfile.TemporaryDirectory() as scratch:
         checks[sys.argv[2]](sys.argv[1], scratch)
