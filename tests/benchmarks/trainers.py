@@ -139,14 +139,12 @@ def check_llamafactory(splits, folder):
     print(f"conversations: all {len(rows)} rows read, without their weights")
 
 
-def check_llamafactory_v1(splits, folder):
-    from llamafactory.v1.core.data_engine import DataEngine
+def check_llamafactory_v1(splits, _):
     from llamafactory.v1.core.utils.rendering import Renderer
 
-    tokenizer, rows, file = tiny_tokenizer(), conversations(splits), f"{folder}/train.jsonl"
-    rows.map(documented("for_llamafactory_v1"), remove_columns=rows.column_names).to_json(file)
-    data = DataEngine(file)
-    inputs = Renderer("qwen3_nothink", tokenizer).process_samples([data[number] for number in range(len(data))])
+    tokenizer, rows = tiny_tokenizer(), conversations(splits)
+    samples = list(map(documented("for_llamafactory_v1"), rows))
+    inputs = Renderer("qwen3_nothink", tokenizer).process_samples(samples)
     check_labels("LLaMA-Factory v1", tokenizer, [row["labels"] for row in inputs], rows)
 
 
