@@ -3,6 +3,7 @@
   duckprep score data/splits/test replies.txt
   duckprep score data/splits old.jsonl new.jsonl --html scores.html
 
+The floor beside a score is what the best constant reply gets.
 With several files, each is compared with the first.
 """
 
@@ -16,7 +17,7 @@ from duckprep.cli import scoring_options
 def add_arguments(parser: ArgumentParser) -> None:
     scoring_options.add_arguments(parser)
     add = parser.add_argument
-    add("--json", action="store_true", help="print everything as JSON; the top-level bleu is 0 to 100")
+    add("--json", action="store_true", help="print everything as JSON; top-level bleu and floor are 0 to 100")
     add("--slices", action="store_true", help="print the scores by scene, dialect, category and context too")
     add("--html", metavar="FILE", type=Path, help="write a page with the heat map and the worst replies")
     add("-o", "--output", metavar="DIR", type=Path, help="write the page, the slices and each row's scores")

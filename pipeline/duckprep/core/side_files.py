@@ -33,11 +33,13 @@ class Columns:
     """What a kind of file holds, with names spelled as `column_name` spells them.
 
     `required` has the accepted names for each column that marks the header row. `in_order` names the cells of
-    rows that come without names; where it is empty, the file needs a header.
+    rows that come without names; where it is empty, the file needs a header. `index` names a first column
+    that has no name, as pandas writes its index; where it is empty, that column is dropped.
     """
 
     required: Sequence[Sequence[str]]
     in_order: Sequence[str] = ()
+    index: str = ""
 
     def found_in(self, cells: Iterable[object]) -> bool:
         names = set(map(column_name, cells))
@@ -173,15 +175,16 @@ def _from_grids(path: Path, grids: "list[pd.DataFrame]", columns: Columns) -> "p
     for grid in grids:
         for at, cells in enumerate(grid.head(_ROWS_SEARCHED).to_numpy()):
             if columns.found_in(cells):
-                return _below_header(path, grid.iloc[at], grid.iloc[at + 1 :])
+                return _below_header(path, grid.iloc[at], grid.iloc[at + 1 :], columns.index)
     if columns.in_order:
         return _without_header(path, max(grids, key=len), columns)
     wanted = " and ".join(f"`{accepted[0]}`" for accepted in columns.required)
     raise DuckprepError(f"{path}: found no header row with a column named {wanted}.")
 
 
-def _below_header(path: Path, header: "pd.Series", rows: "pd.DataFrame") -> "pd.DataFrame":
+def _below_header(path: Path, header: "pd.Series", rows: "pd.DataFrame", index: str) -> "pd.DataFrame":
     names = header.map(column_name)
+    names.iloc[0] = names.iloc[0] or index
     names = names[names != ""]
     if len(repeated := names[names.duplicated()]):
         raise DuckprepError(f"{path}: has two columns named `{repeated.iloc[0]}`.")

@@ -5,11 +5,11 @@ Each part imports only those below it:
     stage.py       the DVC stage
     ratings/       blind sheets for people to rate, and what their ratings say
     outputs/       the terminal's text, the page and the files
-    evaluation/    `Scorer` and `evaluate`: intervals, comparisons and slices
+    evaluation/    `Scorer` and `evaluate`: floors, intervals, comparisons and slices
     functions.py   one call a metric, such as `bleu`
     inputs/        reading splits and replies
     metrics/       one module a metric
-    text/          folding, tokens and shared n-grams
+    text/          reasoning, folding, tokens and shared n-grams
     settings.py    what a user may choose
 """
 

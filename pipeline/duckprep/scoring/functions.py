@@ -23,6 +23,7 @@ from duckprep.scoring.text.preparation import (
     Tokenizer,
     reply_texts,
 )
+from duckprep.scoring.text.reasoning import without_reasoning
 
 
 class Score(NamedTuple):
@@ -105,7 +106,8 @@ def distinct(
     hypotheses: Texts, tokenizer: str = "crf", normalize: bool = True, *, segmenter: SegmenterSource = None
 ) -> dict[str, Score]:
     """`distinct1` and `distinct2`: different n-grams over all n-grams, in all the replies together."""
-    side = TokenizedTexts(reply_texts(hypotheses), Tokenizer(Settings(tokenizer, normalize=normalize), segmenter))
+    texts = without_reasoning(reply_texts(hypotheses))
+    side = TokenizedTexts(texts, Tokenizer(Settings(tokenizer, normalize=normalize), segmenter))
     shares = surface.distinct(side.words, np.ones(len(side.texts), bool))
     return {name: Score(share, side.tokenizer.signature) for name, share in shares.items()}
 

@@ -35,7 +35,7 @@ def _score(params: ScoreParams, splits: Path, folder: Path) -> dict[str, Any]:
     write_folder(evaluation, folder)
     results = evaluation.results["splits"]
     # Systems are named after their files. A plain `bleu` lets `dvc metrics diff` compare runs on different files.
-    headline = {"systems": len(systems), "bleu": round(evaluation.results["bleu"], 4)}
+    headline = {"systems": len(systems)} | {name: round(evaluation.results[name], 4) for name in ("bleu", "floor")}
     return headline | {name: _metrics(split) for name, split in results.items()}
 
 
@@ -51,4 +51,9 @@ def _metrics(split: dict[str, Any]) -> dict[str, Any]:
         name: {metric: round(value, 4) for metric, value in scores.items() if value is not None}
         for name, scores in systems.items()
     }
-    return {**{name: split[name] for name in ("rows", "exempt_rows", "stock_rows")}, "scores": rounded}
+    floors = {metric: round(floor["score"], 4) for metric, floor in split["floors"].items()}
+    return {
+        **{name: split[name] for name in ("rows", "exempt_rows", "stock_rows")},
+        "floors": floors,
+        "scores": rounded,
+    }

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from duckprep.scoring.evaluation.resampling import LEVEL, Resampler, holm, interval
+from duckprep.scoring.evaluation.resampling import Resampler, holm, interval
 from duckprep.scoring.evaluation.scorer import ScoredSystem
+from duckprep.scoring.evaluation.verdict import judge
 from duckprep.scoring.metrics import bleu
-from duckprep.scoring.settings import HIGHER_ORDERS, Settings
+from duckprep.scoring.settings import Settings
 
 # A gain counts as from unigrams alone when all longer n-grams add less than this share of what unigrams add.
 _NEGLIGIBLE = 0.1
@@ -16,6 +17,7 @@ _NEGLIGIBLE = 0.1
 def compare_with_first(
     systems: dict[str, ScoredSystem],
     resampled: dict[str, dict[str, np.ndarray]],
+    barred: dict[str, list[str]],
     resampler: Resampler | None,
     settings: Settings,
 ) -> list[dict[str, Any]]:
@@ -45,7 +47,7 @@ def compare_with_first(
         tested = [found["metrics"][metric] for found in comparisons if metric in found["metrics"]]
         for gain, adjusted in zip(tested, holm([gain["p_value"] for gain in tested]), strict=True):
             gain["p_value"] = adjusted
-    return [found | {"verdict": _verdict(found)} for found in comparisons]
+    return [found | judge(found, barred) for found in comparisons]
 
 
 def gain_by_order(before: np.ndarray, after: np.ndarray, settings: Settings) -> list[float]:
@@ -59,33 +61,7 @@ def gain_by_order(before: np.ndarray, after: np.ndarray, settings: Settings) -> 
     return (100 * (end - start) * others).tolist()
 
 
-def is_significant(gain: dict[str, Any]) -> bool:
-    return gain["p_value"] is not None and gain["p_value"] < LEVEL
-
-
 def _unigram_only(orders: list[float], brevity: float) -> bool:
     unigrams, longer = orders[0], sum(orders[1:])
     gained = unigrams + longer + brevity > 0
     return len(orders) > 1 and gained and unigrams > max(brevity, 0) and longer < _NEGLIGIBLE * unigrams
-
-
-def _verdict(found: dict[str, Any]) -> str:
-    if "bleu" not in found["metrics"]:
-        return "BLEU applies to none of these rows."
-    gain = found["metrics"]["bleu"]
-    points, side = abs(gain["gain"]), "above" if gain["gain"] > 0 else "below"
-    if points < 1e-9:
-        return f"{found['system']} has the same BLEU as {found['baseline']}."
-    verdict = f"{found['system']} is {points:.2f} BLEU {side} {found['baseline']}"
-    if gain["p_value"] is not None:
-        chance = "more than chance" if is_significant(gain) else "which may be chance"
-        verdict += f", {chance} (p = {gain['p_value']:.3f})"
-    if found["unigram_only"]:
-        higher = found["metrics"]["bleu_higher_orders"]["gain"]
-        verdict += (
-            ". The gain comes from unigrams alone: more right words, but no more right phrases. "
-            f"With the weights {', '.join(map(str, HIGHER_ORDERS))} it is {higher:+.2f}"
-        )
-    elif gain["gain"] > 0 and found["gain_from_brevity"] > gain["gain"] / 2:
-        verdict += ". Most of the gain comes from longer replies, through the brevity penalty"
-    return verdict + "."

@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from duckprep.scoring.evaluation.scorer import ScoredSystem, Scorer
+from duckprep.scoring.evaluation.verdict import in_words
+from duckprep.scoring.text.reasoning import has_reasoning
 
 _MANY_SHORT = 0.25
 _MANY_EMPTY = 0.05
@@ -27,11 +29,18 @@ def on_split(scorer: Scorer) -> list[str]:
     return notes
 
 
-def on_system(scorer: Scorer, scored: ScoredSystem) -> list[str]:
+def on_system(scorer: Scorer, scored: ScoredSystem, barred: list[str]) -> list[str]:
     if not scorer.counted.any():
         return []
     lengths = scored.overlap.reply_lengths[scorer.counted]
-    notes = _too_short("replies", lengths, scorer)
+    notes = [f"It {in_words(barred)}."] if barred else []
+    if (reasoned := has_reasoning(scored.replies.written)).any():
+        unanswered = np.count_nonzero(reasoned & (scored.overlap.reply_lengths == 0))
+        notes.append(
+            f"Reasoning was left out of {np.count_nonzero(reasoned):,} of the replies."
+            + f" Nothing followed it in {unanswered:,}: allow the model more tokens." * bool(unanswered)
+        )
+    notes += _too_short("replies", lengths, scorer)
     orders = len(scorer.settings.weights)
     if scorer.settings.smoothing == "add-k" and scorer.settings.k and 0 < lengths.max() < orders:
         notes.append(f"No reply has a {orders}-gram. Add-k counts that precision as 100%, which raises BLEU.")

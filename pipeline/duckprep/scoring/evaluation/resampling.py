@@ -1,6 +1,7 @@
 """Intervals and significance. Whole dialogues are drawn, since the samples of one are not independent."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -60,6 +61,10 @@ def interval(scores: np.ndarray) -> list[float] | None:
     """The 95% percentile interval."""
     scores = scores[~np.isnan(scores)]
     return np.quantile(scores, [LEVEL / 2, 1 - LEVEL / 2]).tolist() if len(scores) else None
+
+
+def is_significant(gain: dict[str, Any]) -> bool:
+    return gain["p_value"] is not None and gain["p_value"] < LEVEL
 
 
 def holm(p_values: list[float]) -> list[float]:

@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from duckprep.core.errors import DuckprepError
-from duckprep.scoring.evaluation import notes
+from duckprep.scoring.evaluation import notes, verdict
 from duckprep.scoring.evaluation.comparison import compare_with_first
+from duckprep.scoring.evaluation.floor import flat_floors
 from duckprep.scoring.evaluation.resampling import Resampler, interval
 from duckprep.scoring.evaluation.scorer import ScoredSystem, Scorer
 from duckprep.scoring.inputs.replies import ReplySource, read_replies
@@ -37,29 +38,33 @@ class ScoredSplit:
         resampled = {
             name: resampler.bootstrap(scored.measures) if resampler else {} for name, scored in self.systems.items()
         }
+        barred = {name: verdict.bars(scorer, scored) for name, scored in self.systems.items()}
         return {
             "rows": len(scorer.counted),
             "exempt_rows": int(np.count_nonzero(scorer.exempt)),
             "stock_rows": int(np.count_nonzero(scorer.stock)),
             "dialogues": int(scorer.dialogues.max()) + 1,
             "reference_question_share": float(surface.asks(scorer.references.originals).mean()),
+            "floors": {name: asdict(floor) for name, floor in scorer.floors.items()},
             "signature": scorer.signature,
             "notes": notes.on_split(scorer),
             "systems": {
-                name: self._system(scored, resampled[name]) | slicer.analyse(scored)
+                name: self._system(scored, resampled[name], barred[name]) | slicer.analyse(scored)
                 for name, scored in self.systems.items()
             },
-            "comparisons": compare_with_first(self.systems, resampled, resampler, settings),
+            "comparisons": compare_with_first(self.systems, resampled, barred, resampler, settings),
         }
 
-    def _system(self, scored: ScoredSystem, resampled: dict[str, np.ndarray]) -> dict[str, Any]:
+    def _system(self, scored: ScoredSystem, resampled: dict[str, np.ndarray], barred: list[str]) -> dict[str, Any]:
         details = asdict(bleu.explain(scored.measures["bleu"].summed(), self.scorer.settings, ""))
         del details["score"], details["signature"]
         return {
             "scores": scored.scores(),
             "intervals": {name: interval(scores) for name, scores in resampled.items()},
+            "rows_scored": scored.rows_scored(),
+            "barred": barred,
             "bleu_details": details,
-            "notes": notes.on_system(self.scorer, scored),
+            "notes": notes.on_system(self.scorer, scored, barred),
         }
 
 
@@ -76,6 +81,8 @@ class Evaluation:
         return {
             **system["scores"],
             "bleu": system["scores"]["bleu"] or 0.0,
+            **flat_floors({"bleu": 0.0} | {name: floor["score"] for name, floor in split["floors"].items()}),
+            **{key: system[key] for key in ("barred", "rows_scored")},
             **system["bleu_details"],
             "system": system_name,
             "split": split_name,

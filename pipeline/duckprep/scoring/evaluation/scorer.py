@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from duckprep.core.errors import DuckprepError
 from duckprep.core.hashing import short_hash
+from duckprep.scoring.evaluation.floor import Floor, find_floors, flat_floors
 from duckprep.scoring.inputs.replies import ReplySource, read_replies
 from duckprep.scoring.inputs.splits import Split, load_splits, split_from_references
 from duckprep.scoring.metrics import affect, bleu, chrf, entities, rouge, surface
@@ -40,6 +41,11 @@ class ScoredSystem:
     def scores(self) -> dict[str, float | None]:
         scores = {name: measure.score() for name, measure in self.measures.items()}
         return {**scores, **surface.distinct(self.replies.words, self.counted)}
+
+    def rows_scored(self) -> dict[str, int]:
+        """How many rows each score rests on."""
+        counts = {name: int(np.count_nonzero(measure.applies)) for name, measure in self.measures.items()}
+        return counts | dict.fromkeys(("distinct1", "distinct2"), counts["bleu"])
 
     @cached_property
     def by_row(self) -> dict[str, np.ndarray]:
@@ -107,8 +113,9 @@ class Scorer:
         return bleu.explain(sums, self.settings, self.signature)
 
     def score(self, replies: ReplySource) -> dict[str, float]:
-        """Every metric that applies, as plain numbers, ready for a trainer's `compute_metrics`."""
-        return {name: value for name, value in self.measure(replies).scores().items() if value is not None}
+        """Every metric that applies and the floors, as plain numbers, ready for a trainer's `compute_metrics`."""
+        scores = {name: value for name, value in self.measure(replies).scores().items() if value is not None}
+        return scores | flat_floors({name: floor.score for name, floor in self.floors.items()})
 
     def sentences(self, replies: ReplySource) -> pa.Table:
         """Each row's own scores."""
@@ -118,26 +125,24 @@ class Scorer:
         scores = {name: pa.array(values, from_pandas=True) for name, values in scored.by_row.items()}
         return pa.table({"sample_id": self.split.samples["sample_id"], "hypothesis": scored.replies.texts, **scores})
 
+    @cached_property
+    def floors(self) -> dict[str, Floor]:
+        """For each metric of overlap, the best constant reply that was found, and its score on these rows."""
+        groups = [self.counted, self.stock]
+        if self._perturbed is not None:
+            groups.append(self.counted & (self._perturbed.kinds != ""))
+        train = self.split.train_replies()
+        return find_floors(self.references, groups, train, lambda replies: self._overlaps(replies)[1], self.settings)
+
     def measure(self, source: ReplySource) -> ScoredSystem:
-        settings, replies = self.settings, self._line_up(source)
-        overlap = replies.word_overlap(max(len(settings.weights), len(HIGHER_ORDERS)))
-        higher = replace(settings, weights=HIGHER_ORDERS)
-        of_bleu = bleu.measure(bleu.row_statistics(overlap, settings), settings)
-        of_chrf = chrf.measure(replies, settings.beta)
-        measures = {
-            "bleu": of_bleu,
-            **self._adversarial(replies, overlap),
-            "bleu_higher_orders": bleu.measure(bleu.row_statistics(overlap, higher), higher),
-            "chrf": of_chrf,
-            "blend": chrf.blend(of_bleu, of_chrf, settings.alpha),
-            **rouge.measures(replies, overlap),
+        replies = self._line_up(source)
+        overlap, measures = self._overlaps(replies)
+        others = {
             **(self._bert.measures(replies) if self._bert else {}),
             **entities.measures(replies, self._entities),
             "exact_match": surface.exact_match(replies),
         }
-        measures = {name: measure.only(self.counted) for name, measure in measures.items()}
-        if self.stock.any():
-            measures |= {"stock_bleu": of_bleu.only(self.stock), "stock_chrf": of_chrf.only(self.stock)}
+        measures |= {name: measure.only(self.counted) for name, measure in others.items()}
         measures["affect_agreement"] = affect.measure(replies, self.exempt)
         measures["question_share"] = mean(surface.asks(replies.texts))
         return ScoredSystem(replies, overlap, measures, self.counted)
@@ -150,6 +155,26 @@ class Scorer:
 
     def _line_up(self, source: ReplySource) -> Replies:
         return Replies(read_replies(source, [self.split])[0], self.references)
+
+    def _overlaps(self, replies: Replies) -> tuple[Overlap, dict[str, Measure]]:
+        """The metrics that count shared n-grams, which are quick enough to search a floor for."""
+        settings = self.settings
+        overlap = replies.word_overlap(max(len(settings.weights), len(HIGHER_ORDERS)))
+        higher = replace(settings, weights=HIGHER_ORDERS)
+        of_bleu = bleu.measure(bleu.row_statistics(overlap, settings), settings)
+        of_chrf = chrf.measure(replies, settings.beta)
+        measures = {
+            "bleu": of_bleu,
+            **self._adversarial(replies, overlap),
+            "bleu_higher_orders": bleu.measure(bleu.row_statistics(overlap, higher), higher),
+            "chrf": of_chrf,
+            "blend": chrf.blend(of_bleu, of_chrf, settings.alpha),
+            **rouge.measures(replies, overlap),
+        }
+        measures = {name: measure.only(self.counted) for name, measure in measures.items()}
+        if self.stock.any():
+            measures |= {"stock_bleu": of_bleu.only(self.stock), "stock_chrf": of_chrf.only(self.stock)}
+        return overlap, measures
 
     def _adversarial(self, replies: Replies, overlap: Overlap) -> dict[str, Measure]:
         if self._perturbed is None:

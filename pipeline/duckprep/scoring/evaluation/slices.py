@@ -64,7 +64,9 @@ class Slicer:
 
 
 def _scores(scored: ScoredSystem, rows: np.ndarray) -> dict[str, Any]:
-    return {name: scored.measures[name].score(rows) for name in SLICE_METRICS if name in scored.measures}
+    measures = {name: scored.measures[name] for name in SLICE_METRICS if name in scored.measures}
+    counts = {name: int(np.count_nonzero(measure.applies & rows)) for name, measure in measures.items()}
+    return {**{name: measure.score(rows) for name, measure in measures.items()}, "rows_scored": counts}
 
 
 def _groups(column: pd.Series, unset: str) -> list[tuple[str, np.ndarray]]:

@@ -19,6 +19,9 @@ _REPLY_NAMES = (
     ("reply", "text", "content"),
 )
 REPLIES = sum(_REPLY_NAMES, ())
+UNNAMED_INDEX = "(unnamed index)"
+# pandas' index: as it is written to CSV, as it is once read and written again, and in Parquet.
+_INDEX = re.compile(rf"{re.escape(UNNAMED_INDEX)}|unnamed:_0|_index_level_0_")
 _LIKE_A_KEY = re.compile(r"(?:.*_)?(?:q?id|idx|index|key|no|row|line)|.*(?:编号|序号)")
 
 
@@ -28,20 +31,27 @@ def key_column(path: Path, table: "pd.DataFrame", ids: Sequence[str]) -> str | N
     for name in sorted(table, key=lambda name: name not in KEYS):
         found = stripped[name][stripped[name].isin(ids)]
         # Where the ids are line numbers, any column of numbers holds some.
-        if len(found) * 2 > len(table) and (name in KEYS or not found.iloc[0].isdigit()):
+        if len(found) * 2 > min(len(table), len(ids)) and (name in KEYS or not found.iloc[0].isdigit()):
             return name
-    if key := next((name for name in KEYS if name in table), None):
-        return key
-    for name in filter(_LIKE_A_KEY.fullmatch, table):
-        numbers = [int(value) for value in stripped[name] if value.isdecimal() and len(value) < 10]
-        first = min(numbers, default=0)
-        if numbers != sorted(numbers) == list(range(first, first + len(table))):
-            raise DuckprepError(f"{path}: has no `sample_id`, and `{name}` shows that its rows are shuffled.")
+    return next((name for name in KEYS if name in table), None)
+
+
+def numbered_order(table: "pd.DataFrame") -> tuple[str, list[int]] | None:
+    """A column that numbers the rows in another order than they stand in, and the rows in its order."""
+    for name in table:
+        if _INDEX.fullmatch(name) or _LIKE_A_KEY.fullmatch(name):
+            values = table[name].dropna().str.strip()
+            numbers = [int(value) for value in values if value.isdecimal() and len(value) < 10]
+            if len(set(numbers)) < len(table) or numbers == sorted(numbers):
+                continue
+            # An index keeps its gaps when rows are filtered. Other numbers with gaps need not count rows.
+            if _INDEX.fullmatch(name) or max(numbers) - min(numbers) < len(table):
+                return name, sorted(range(len(table)), key=numbers.__getitem__)
     return None
 
 
 def reply_column(path: Path, table: "pd.DataFrame", key: str | None, chosen: str | None) -> str:
-    present = [name for name in table if name != key]
+    present = [name for name in table if name != key and not _INDEX.fullmatch(name)]
     if chosen is not None:
         found = [chosen] if chosen in present else []
     else:

@@ -1,4 +1,4 @@
-"""Reads a system's replies and lines them up with the samples. Nothing is ever dropped or padded."""
+"""Reads a system's replies and lines them up with the samples. No sample goes without its reply."""
 
 import re
 from collections import Counter
@@ -13,8 +13,8 @@ from duckprep.core import side_files
 from duckprep.core.errors import DuckprepError
 from duckprep.core.text.arrays import Texts, strings
 from duckprep.core.text.files import read_lines
-from duckprep.scoring.inputs import columns
-from duckprep.scoring.inputs.splits import SEPARATOR, Split
+from duckprep.scoring.inputs import alignment, columns
+from duckprep.scoring.inputs.splits import SEPARATOR, Split, describe_splits
 from duckprep.scoring.text.preparation import reply_texts
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 ReplySource: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Texts"
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*".*\}\s*')
+_LIKE_AN_ID = re.compile(r"\S*[0-9]\S*|[!-~]+")
 _IDS_IN_A_MESSAGE = 5
 
 
@@ -72,7 +73,7 @@ def _from_file(path: Path, ids: list[str], splits: Sequence[Split], column: str 
             return _from_lines(path, lines, ids, splits)
     chosen = column and side_files.column_name(column)
     header_names = [*columns.KEYS, *([chosen] if chosen else columns.REPLIES)]
-    table = side_files.read_side_file(path, side_files.Columns(required=[header_names]))
+    table = side_files.read_side_file(path, side_files.Columns(required=[header_names], index=columns.UNNAMED_INDEX))
     key = columns.key_column(path, table, ids)
     if not len(table) or key is None:
         unit = "replies and no `sample_id`" if len(table) else "replies"
@@ -80,10 +81,12 @@ def _from_file(path: Path, ids: list[str], splits: Sequence[Split], column: str 
     column = columns.reply_column(path, table, key, chosen)
     texts = _texts(path, table[column])
     if key is None:
-        replies = strings(texts)
+        replies = strings(texts).take(alignment.row_order(path, table, column, splits))
     else:
-        keys = map(str.strip, _texts(path, table[key]))
+        keys = [text.strip() for text in _texts(path, table[key])]
         replies = _by_id(str(path), list(zip(keys, table.index, texts, strict=True)), ids, splits)
+        places = {sample: at for at, sample in enumerate(keys)}
+        alignment.check_ids(path, table.iloc[[places[sample] for sample in ids]], column, splits)
     if not chosen and replies.equals(pa.concat_arrays([strings(split.samples["reply"]) for split in splits])):
         columns.refuse_references(path, table, key, column)
     return replies
@@ -96,7 +99,10 @@ def _from_lines(path: Path, lines: list[str], ids: list[str], splits: Sequence[S
     # Lines may be `ID reply`. Where the ids are numbers, only a tab may follow one: a reply can begin with a number.
     for mark in "\t" if ids[0].isdigit() else "\t ,":
         rows = [(number, *line.partition(mark)) for number, line in enumerate(lines, 1) if line.strip()]
-        if sum(bool(found) and key in wanted for _, key, found, _ in rows) * 2 > len(rows):
+        keys = [key for _, key, found, _ in rows if found]
+        known = sum(key in wanted for key in keys) * 2 > min(len(rows), len(ids))
+        # Before a tab, what looks like an id is one, even if no row has it. It must not be scored as text.
+        if known or (mark == "\t" and len(set(filter(_LIKE_AN_ID.fullmatch, keys))) * 2 > len(rows)):
             return _by_id(str(path), [(key, f"line {number}", text) for number, key, _, text in rows], ids, splits)
     _check_count(str(path), len(lines), "lines", splits, _line_advice(lines, splits))
     return strings(lines)
@@ -122,7 +128,12 @@ def _texts(path: Path, column: "pd.Series") -> list[str]:
 
 
 def _by_id(source: str, keyed: list[tuple[str, str, Any]], ids: list[str], splits: Sequence[Split]) -> pa.StringArray:
-    wanted, given = set(ids), Counter(key for key, _, _ in keyed)
+    wanted = set(ids)
+    if any(key not in wanted for key, _, _ in keyed):
+        # A file may also answer the other held-out splits.
+        others = splits[0].held_out_ids() - wanted
+        keyed = [entry for entry in keyed if entry[0] not in others]
+    given = Counter(key for key, _, _ in keyed)
     places = [(key, f"{key or 'an empty id'} ({place})" if place else key) for key, place, _ in keyed]
     faults = {
         "missing": [sample for sample in ids if sample not in given],
@@ -132,7 +143,7 @@ def _by_id(source: str, keyed: list[tuple[str, str, Any]], ids: list[str], split
     if any(faults.values()):
         listed = "".join(f"\n  {len(found):,} {fault}: {_first_few(found)}" for fault, found in faults.items() if found)
         raise DuckprepError(
-            f"{source}: the sample ids do not match {_describe(splits)}.{listed}{_one_split_advice(splits)}"
+            f"{source}: the sample ids do not match {describe_splits(splits)}.{listed}{_one_split_advice(splits)}"
         )
     texts = {key: text for key, _, text in keyed}
     return reply_texts([texts[sample] for sample in ids])
@@ -141,12 +152,9 @@ def _by_id(source: str, keyed: list[tuple[str, str, Any]], ids: list[str], split
 def _check_count(source: str, count: int, unit: str, splits: Sequence[Split], advice: str = "") -> None:
     if count != sum(split.samples.num_rows for split in splits):
         raise DuckprepError(
-            f"{source}: has {count:,} {unit} for {_describe(splits)}. {advice}".rstrip() + _one_split_advice(splits)
+            f"{source}: has {count:,} {unit} for {describe_splits(splits)}. {advice}".rstrip()
+            + _one_split_advice(splits)
         )
-
-
-def _describe(splits: Sequence[Split]) -> str:
-    return " and then ".join(f"the {split.samples.num_rows:,} rows of {split.name}" for split in splits)
 
 
 def _one_split_advice(splits: Sequence[Split]) -> str:

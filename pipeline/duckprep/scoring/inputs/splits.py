@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ import pyarrow.compute as pc
 from duckprep.core import side_files
 from duckprep.core.errors import DuckprepError
 from duckprep.core.schemas import SAMPLES, SPLITS
-from duckprep.core.storage import open_parquet, shard_paths
+from duckprep.core.storage import open_parquet, read_table, shard_paths
+from duckprep.core.text.arrays import strings
 from duckprep.core.text.files import read_lines
 from duckprep.core.text.lists import flat, kept
 from duckprep.core.text.silence import is_exempt
@@ -19,6 +21,8 @@ from duckprep.core.text.silence import is_exempt
 DEFAULT_SPLITS = ("test", "adversarial")
 SEPARATOR = "|||"
 
+_COMMONEST = 500
+_TRAIN_FILES, _TRAIN_ROWS = 20, 200_000
 _UNUSED = (
     "user_utterances",
     "query_tokens",
@@ -38,10 +42,41 @@ class Split:
     name: str
     samples: pa.Table
     segmenter: Path | None = None
+    root: Path | None = None  # the folder that holds this split and the others
 
     def flagged(self, flag: str) -> np.ndarray:
         flags, offsets = flat(self.samples["flags"])
         return np.diff(kept(offsets, pc.is_in(flags, pa.array([flag])).to_numpy(zero_copy_only=False))) > 0
+
+    def train_replies(self) -> list[str]:
+        """The commonest replies of the train split beside this one, from a bounded part of it."""
+        paths = self._beside("train")
+        paths = paths[:: len(paths) // _TRAIN_FILES + 1]
+        parts = [strings([])]
+        for path in paths:
+            with open_parquet(path) as file:
+                if "reply" in file.schema_arrow.names:
+                    batches = file.iter_batches(_TRAIN_ROWS // len(paths), columns=["reply"])
+                    parts += [strings(batch["reply"]) for batch in islice(batches, 1)]
+        return commonest(pa.concat_arrays(parts).drop_null())
+
+    def held_out_ids(self) -> set[str]:
+        """The sample ids of every split beside this one but train."""
+        paths = [path for name in SPLITS if name != "train" for path in self._beside(name)]
+        return {sample for path in paths for sample in read_table(path, ["sample_id"])["sample_id"].to_pylist()}
+
+    def _beside(self, name: str) -> list[Path]:
+        return shard_paths(self.root / name) if self.root else []
+
+
+def commonest(texts: pa.StringArray) -> list[str]:
+    """The commonest texts first. Of two that are as common, the earlier comes first."""
+    values, counts = texts.value_counts().flatten()
+    return values.take(pc.array_sort_indices(counts, order="descending")[:_COMMONEST]).to_pylist()
+
+
+def describe_splits(splits: Sequence[Split]) -> str:
+    return " and then ".join(f"the {split.samples.num_rows:,} rows of {split.name}" for split in splits)
 
 
 def load_splits(path: Path, names: Sequence[str] = DEFAULT_SPLITS) -> list[Split]:
@@ -93,7 +128,8 @@ def _split(path: Path) -> Split:
     parts = [_read(file) for file in (shard_paths(path) if path.is_dir() else [path])]
     segmenter = folder.parent / "segmenter"
     name = folder.name if path.is_dir() else path.stem
-    return Split(name, pa.concat_tables(parts).combine_chunks(), segmenter if segmenter.is_dir() else None)
+    samples = pa.concat_tables(parts).combine_chunks()
+    return Split(name, samples, segmenter if segmenter.is_dir() else None, folder.parent)
 
 
 def _read(path: Path) -> pa.Table:

@@ -18,10 +18,10 @@ def measure(replies: Replies, beta: float) -> Measure:
     given = ngram_counts(found.pair_reply_lengths, ORDERS) * (wanted > 0)
     best = found.best_pairs(_chrf(found.pair_matches, given, wanted, beta))
     statistics = np.hstack([found.pair_matches[best], given[best], wanted[best]])
-    return Measure(statistics, partial(_formula, beta=beta), all_rows(statistics))
+    return Measure(statistics, partial(formula, beta=beta), all_rows(statistics))
 
 
-def _formula(sums: np.ndarray, beta: float) -> np.ndarray:
+def formula(sums: np.ndarray, beta: float) -> np.ndarray:
     matches, given, wanted = np.split(sums, 3, axis=-1)
     return _chrf(matches, given, wanted, beta)
 
@@ -37,9 +37,9 @@ def blend(bleu: Measure, chrf: Measure, alpha: float) -> Measure:
     """`alpha` of BLEU and the rest of chrF."""
     edge = bleu.statistics.shape[1]
 
-    def formula(sums: np.ndarray, sentence: bool = False) -> np.ndarray:
+    def blended(sums: np.ndarray, sentence: bool = False) -> np.ndarray:
         of_bleu = bleu.row_formula if sentence and bleu.row_formula else bleu.formula
         return alpha * of_bleu(sums[..., :edge]) + (1 - alpha) * chrf.formula(sums[..., edge:])
 
     statistics = np.hstack([bleu.statistics, chrf.statistics])
-    return Measure(statistics, formula, bleu.applies & chrf.applies, partial(formula, sentence=True))
+    return Measure(statistics, blended, bleu.applies & chrf.applies, partial(blended, sentence=True))

@@ -13,6 +13,7 @@ from duckprep.scoring.text.tokens import Tokens
 
 # Punctuation goes, except where it is part of a number: 3.5, 8:30, -2, 5%.
 _IGNORED = r"((?:\pN*[.:/-])?\pN+%?)|[\pP\pZ\s~～]"
+_COMMON_WORD, _FEWEST_HOLDERS, _MOSTLY = 0.2, 3, 0.75
 
 
 def exact_match(replies: Replies) -> Measure:
@@ -38,6 +39,19 @@ def distinct(tokens: Tokens, rows: np.ndarray, orders: int = 2) -> dict[str, flo
         kept = hashes[rows[texts]]
         shares[f"distinct{order}"] = len(np.unique(kept)) / max(len(kept), 1)
     return shares
+
+
+def sameness(tokens: Tokens, rows: np.ndarray) -> float:
+    """The share of the chosen texts that are mostly made of words which many of them have.
+
+    So a formula counts with a name or number filled in, as do a few formulas taken in turn.
+    """
+    texts = owners(tokens.offsets)
+    keys, texts = tokens.keys[rows[texts]], texts[rows[texts]]
+    words = pa.array(keys).dictionary_encode().indices.to_numpy().astype(np.int64)
+    holders = np.bincount(pa.array(words * len(rows) + texts).unique().to_numpy() // len(rows))
+    common = holders >= max(_FEWEST_HOLDERS, _COMMON_WORD * np.count_nonzero(rows))
+    return float(np.mean((np.bincount(texts, common[words], len(rows)) >= _MOSTLY * tokens.lengths)[rows]))
 
 
 def asks(texts: pa.StringArray) -> np.ndarray:

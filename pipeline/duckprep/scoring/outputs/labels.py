@@ -45,6 +45,16 @@ def format_score(value: float | None, metric: str, signed: bool = False) -> str:
     return _NOTHING if value is None else format(value, f"{'+' * signed}z{LABELS[metric].form}")
 
 
+def format_floor(split: dict[str, Any], metric: str) -> str:
+    return format_score(split["floors"][metric]["score"], metric) if metric in split["floors"] else ""
+
+
+def format_rows(split: dict[str, Any], metric: str) -> str:
+    """How many rows a metric rests on. For Entity F1 that depends on the system."""
+    counts = [system["rows_scored"][metric] for system in split["systems"].values()]
+    return " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+
+
 def format_interval(interval: list[float] | None, metric: str) -> str:
     return " to ".join(format_score(end, metric) for end in interval or ())
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from duckprep.core.pages import render
-from duckprep.scoring.evaluation.comparison import is_significant
+from duckprep.scoring.evaluation.resampling import is_significant
 from duckprep.scoring.outputs import labels
 
 # A slice with fewer rows than this is too small to colour.

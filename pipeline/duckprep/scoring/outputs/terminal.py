@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from duckprep.core.text.visible import visible
-from duckprep.scoring.evaluation.comparison import is_significant
+from duckprep.scoring.evaluation.resampling import is_significant
 from duckprep.scoring.outputs.labels import (
     LABELS,
     factor_names,
+    format_floor,
     format_interval,
     format_precision_recall,
+    format_rows,
     format_score,
     scored_metrics,
 )
@@ -44,6 +46,8 @@ def _split(name: str, split: dict[str, Any], slices: bool) -> Iterator[str]:
     yield ""
     yield from _scores(split)
     yield ""
+    if floor := split["floors"].get("bleu"):
+        yield f"The floor is the score of the best constant reply. For BLEU that is: {visible(floor['reply'], 60)}"
     for system, own in split["systems"].items():
         details = own["bleu_details"]
         yield (
@@ -54,7 +58,7 @@ def _split(name: str, split: dict[str, Any], slices: bool) -> Iterator[str]:
     yield f"{split['reference_question_share']:.1%} of the references ask back."
     for found in split["comparisons"]:
         yield ""
-        yield from _comparison(found)
+        yield from _comparison(split, found)
     for system, own in split["systems"].items() if slices else ():
         yield ""
         yield from _slices(system, own)
@@ -70,11 +74,13 @@ def _scores(split: dict[str, Any]) -> Iterator[str]:
     rows = [
         [
             "",
+            "rows",
+            "floor",
             *(cell for name, own in systems.items() for cell in (name, "95% interval" * bool(own["intervals"]))),
         ]
     ]
     for metric in scored_metrics(split):
-        rows.append([LABELS[metric].title])
+        rows.append([LABELS[metric].title, format_rows(split, metric), format_floor(split, metric)])
         for own in systems.values():
             rows[-1] += [
                 format_score(own["scores"][metric], metric),
@@ -86,27 +92,34 @@ def _scores(split: dict[str, Any]) -> Iterator[str]:
             [*row, format_precision_recall(own["scores"], metric)]
             for row, metric in zip(rows, ["", *scored_metrics(split)], strict=True)
         ]
-    return table(rows, "<" + "><" * len(systems))
+    return table(rows, "<>>" + "><" * len(systems))
 
 
-def _comparison(found: dict[str, Any]) -> Iterator[str]:
+def _comparison(split: dict[str, Any], found: dict[str, Any]) -> Iterator[str]:
     yield found["verdict"]
     shares = [*found["gain_by_order"], found["gain_from_brevity"]]
     parts = zip(factor_names(len(shares) - 1), shares, strict=True)
     yield "By order: " + ", ".join(f"{name} {share:+z.2f}" for name, share in parts)
-    rows = [["", "gain", "95% interval", "p"]]
+    rows = [["", "rows", "gain", "95% interval", "p"]]
     for metric in LABELS:
         if gain := found["metrics"].get(metric):
             p = "" if gain["p_value"] is None else f"{gain['p_value']:.3f}{' *' * is_significant(gain)}"
             rows.append(
                 [
                     LABELS[metric].title,
+                    format_rows(split, metric),
                     format_score(gain["gain"], metric, True),
                     format_interval(gain["interval"], metric),
                     p,
                 ]
             )
-    yield from table(rows, "<><")
+    yield from table(rows, "<>><")
+
+
+def _slice_score(part: dict[str, Any], metric: str) -> str:
+    """With the number of rows behind it in brackets, where that is not all of the slice's."""
+    count = part["rows_scored"][metric]
+    return f"({count:,}) " * (count not in (0, part["rows"])) + format_score(part[metric], metric)
 
 
 def _slices(system: str, own: dict[str, Any]) -> Iterator[str]:
@@ -117,6 +130,6 @@ def _slices(system: str, own: dict[str, Any]) -> Iterator[str]:
         for at, part in enumerate(parts):
             words = [visible(missed["ngram"], 20) for missed in part["missed"] if missed["order"] == 1]
             size = "" if part["rows"] is None else f"{part['rows']:,}"
-            scores = (format_score(part[metric], metric) for metric in metrics)
+            scores = (_slice_score(part, metric) for metric in metrics)
             rows.append([dimension * (at == 0), visible(part["value"], 30), size, *scores, " ".join(words[:5])])
     return table(rows, "<<>" + ">" * len(metrics) + "<")

@@ -18,6 +18,7 @@ from duckprep.core.text.lists import flat, kept, offsets_of
 from duckprep.scoring.settings import Settings
 from duckprep.scoring.text.folding import fold
 from duckprep.scoring.text.overlap import Overlap, overlap
+from duckprep.scoring.text.reasoning import without_reasoning
 from duckprep.scoring.text.tokens import Tokens, cut
 
 if TYPE_CHECKING:
@@ -89,7 +90,8 @@ class References(TokenizedTexts):
             texts = texts.drop_null()
         if len(bare := np.flatnonzero(np.diff(self.bounds) == 0)):
             raise DuckprepError(f"references[{bare[0]}] is empty. Every hypothesis needs at least one reference.")
-        super().__init__(texts, tokenizer)
+        # Labels that a trainer decodes carry its template's empty reasoning block.
+        super().__init__(without_reasoning(texts), tokenizer)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -111,10 +113,11 @@ class References(TokenizedTexts):
 
 
 class Replies(TokenizedTexts):
-    """One system's replies, lined up with the references."""
+    """One system's replies, lined up with the references. `written` still has any reasoning."""
 
     def __init__(self, replies: Texts, references: References) -> None:
-        super().__init__(reply_texts(replies), references.tokenizer)
+        self.written = reply_texts(replies)
+        super().__init__(without_reasoning(self.written), references.tokenizer)
         if len(self.texts) != len(references):
             raise DuckprepError(
                 f"There are {len(self.texts):,} hypotheses but {len(references):,} lists of references. "
@@ -124,6 +127,17 @@ class Replies(TokenizedTexts):
 
     def word_overlap(self, orders: int) -> Overlap:
         return overlap(self.words, self.references.words, self.references.bounds, orders)
+
+
+class ConstantReplies(Replies):
+    """The same reply to every row, folded and segmented once."""
+
+    def __init__(self, reply: str, references: References) -> None:
+        once = TokenizedTexts(strings([reply]), references.tokenizer)
+        super().__init__(pa.repeat(once.texts[0], len(references)), references)
+        self.folded = pa.repeat(once.folded[0], len(references))
+        if references.tokenizer.name == "crf":
+            self.words = cut(pa.repeat(once.words.texts[0], len(references)))
 
 
 def reply_texts(replies: Texts) -> pa.StringArray:
