@@ -29,7 +29,7 @@ _DRAWN_CANDIDATES = 2000
 _LONGEST_CANDIDATE = 500  # characters
 # Each ranking sends as many finalists as can be scored in this many rows, within the limits below.
 _FINAL_ROWS = 10_000
-_FEWEST_FINALISTS, _MOST_FINALISTS = 1, 10
+_FEWEST_FINALISTS, _MOST_FINALISTS = 1, 30
 
 
 @dataclass(frozen=True)

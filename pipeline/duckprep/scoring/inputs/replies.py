@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 ReplySource: TypeAlias = "str | PathLike[str] | Mapping[str, str] | Texts"
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*".*\}\s*')
-_LIKE_AN_ID = re.compile(r"\S*[0-9]\S*|[!-~]+")
+_BETWEEN_CELLS = re.compile(r'[\s,;|"]')
 _IDS_IN_A_MESSAGE = 5
 
 
@@ -99,11 +99,15 @@ def _from_lines(path: Path, lines: list[str], ids: list[str], splits: Sequence[S
     # Lines may be `ID reply`. Where the ids are numbers, only a tab may follow one: a reply can begin with a number.
     for mark in "\t" if ids[0].isdigit() else "\t ,":
         rows = [(number, *line.partition(mark)) for number, line in enumerate(lines, 1) if line.strip()]
-        keys = [key for _, key, found, _ in rows if found]
-        known = sum(key in wanted for key in keys) * 2 > min(len(rows), len(ids))
-        # Before a tab, what looks like an id is one, even if no row has it. It must not be scored as text.
-        if known or (mark == "\t" and len(set(filter(_LIKE_AN_ID.fullmatch, keys))) * 2 > len(rows)):
+        if sum(bool(found) and key in wanted for _, key, found, _ in rows) * 2 > min(len(rows), len(ids)) or (
+            # What stands before a tab is an id even if no row has it: it must not be scored as text.
+            mark == "\t" and _most_lines(lines, lambda line: "\t" in line.strip())
+        ):
+            if _most_lines(lines, lambda line: line.rstrip().count("\t") > 1):
+                raise DuckprepError(f"{path}: has more than two columns. Give it a header and name it .tsv.")
             return _by_id(str(path), [(key, f"line {number}", text) for number, key, _, text in rows], ids, splits)
+    if not ids[0].isdigit() and _most_lines(lines, lambda line: wanted.intersection(_BETWEEN_CELLS.split(line))):
+        raise DuckprepError(f"{path}: its lines hold sample ids, but not as ID<tab>reply.")
     _check_count(str(path), len(lines), "lines", splits, _line_advice(lines, splits))
     return strings(lines)
 

@@ -23,11 +23,15 @@ _REMOVED = (
 
 
 def has_reasoning(texts: pa.StringArray) -> np.ndarray:
-    data = utf8(texts)[0].tobytes()
-    # Searching the bytes is far quicker than the pattern, and most files have none of these words.
-    if not any(word in data for word in (b"think", b"channel", b"analysis")):
-        return np.zeros(len(texts), bool)
-    return pc.match_substring_regex(texts, f"(?s){_OPEN}|{_CLOSE}|{_BARE_CHANNELS}").to_numpy(zero_copy_only=False)
+    data, bounds = utf8(texts)
+    # Every tag has an n, and few Chinese texts do. Finding those bytes is far quicker than the pattern.
+    places = np.flatnonzero(data[bounds[0] : bounds[-1]] == ord("n")) + bounds[0]
+    found = np.zeros(len(texts), bool)
+    found[np.searchsorted(bounds, places, side="right") - 1] = True
+    if found.any():
+        marked = pc.match_substring_regex(texts.filter(found), f"(?s){_OPEN}|{_CLOSE}|{_BARE_CHANNELS}")
+        found[np.flatnonzero(found)] = marked.to_numpy(zero_copy_only=False)
+    return found
 
 
 def without_reasoning(texts: pa.StringArray) -> pa.StringArray:
