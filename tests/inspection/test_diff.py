@@ -35,13 +35,15 @@ def pair(tmp_path):
         "same:1": ("adversarial", {"query": "侬好"}),
         "gone:1": ("train", {"query": "在吗", "reply": "在\x1b[2J"}),
         "shifted:1": ("train", {"source_line": 1}),
-        "edited:1": ("train", {"query": long + "退活"}),
+        "recut:1": ("train", {"reply_tokens": ["手机壳"], "source_line": 3}),
+        "edited:1": ("train", {"query": long + "退活", "source_line": 5}),
         "moved:1": ("train", {"query": "包邮吗"}),
     }
     new = {
         "same:1": old["same:1"],
         "shifted:1": ("train", {"source_line": 2}),
-        "edited:1": ("train", {"query": long + "退货"}),
+        "recut:1": ("train", {"reply_tokens": ["手机", "壳"], "source_line": 4}),
+        "edited:1": ("train", {"query": long + "退货", "source_line": 6}),
         "moved:1": ("test", {"query": "包邮吗"}),
         "new:1": ("validation", {"query": "几点发货"}),
     }
@@ -55,23 +57,34 @@ def pair(tmp_path):
 def test_each_kind_of_change_as_json(duckprep, pair):
     found = duckprep("diff", *pair, "--json")
     assert not found["same_rows"]
-    assert found["rows"] == {"added": 1, "removed": 1, "changed": 2, "moved": 1, "unchanged": 1}
-    assert found["changed_columns"] == {"query": 1, "source_line": 1}
+    assert found["rows"] == {
+        "added": 1,
+        "removed": 1,
+        "changed": 1,
+        "moved": 1,
+        "unchanged": 1,
+        "tokens_only": 1,
+        "source_only": 1,
+    }
+    assert found["changed_columns"] == {"query": 1}
     assert found["moves"] == [{"from": "train", "to": "test", "rows": 1}]
     assert found["parameters"] == {"merge.similarity": {"old": 0.65, "new": 0.5}}
     assert found["inputs"] == {"added": ["c"], "removed": ["a"], "changed": ["b"]}
     assert {kind: [row["sample_id"] for row in rows] for kind, rows in found["examples"].items()} == {
         "added": ["new:1"],
         "removed": ["gone:1"],
-        # A change of content comes before a change of place.
-        "changed": ["edited:1", "shifted:1"],
+        "changed": ["edited:1"],
         "moved": ["moved:1"],
+        "tokens_only": ["recut:1"],
     }
 
 
 def test_each_kind_of_change_as_text(duckprep, pair):
     text = duckprep("diff", *pair)
-    assert text.startswith("Rows: 1 added, 1 removed, 2 changed, 1 moved, 1 unchanged.")
+    assert text.startswith("Rows: 1 added, 1 removed, 1 changed, 1 moved.\nRows that differ in their tokens alone: 1.")
+    assert text.endswith("Rows that differ in source_file or source_line alone: 1.\n")
+    assert text.count("source_line") == 1
+    assert "segmenter" not in text
     for part in (
         "merge.similarity: 0.65 → 0.5",
         "inputs changed: b",
@@ -82,6 +95,25 @@ def test_each_kind_of_change_as_text(duckprep, pair):
         assert part in text
     assert max(map(len, text.splitlines())) < 110
     assert "moved:1" not in duckprep("diff", *pair, "--examples", 0)
+
+
+def test_rows_that_only_stand_elsewhere_in_the_logs_are_not_changed(duckprep, tmp_path):
+    old = write(tmp_path / "old", {f"d:{n}": ("train", {"source_line": n + 16}) for n in range(5)})
+    new = write(tmp_path / "new", {f"d:{n}": ("train", {"source_line": n, "source_file": "b"}) for n in range(5)})
+    first, *_, last = duckprep("diff", old, new).splitlines()
+    assert first == "No row was added, removed, changed or moved."
+    assert last == "Rows that differ in source_file or source_line alone: 5."
+    assert not duckprep("diff", old, new, "--json")["same_rows"]
+
+
+def test_a_new_segmenter_is_said_at_the_top(duckprep, tmp_path):
+    old, new = (
+        write(tmp_path / name, {"d:1": ("test", {"query_tokens": tokens})}, models={"segmenter": name})
+        for name, tokens in {"crf1-a": ["手机壳"], "crf1-b": ["手机", "壳"]}.items()
+    )
+    text = duckprep("diff", old, new)
+    assert text.startswith("No row was added, removed, changed or moved.\nThe segmenter changed")
+    assert 'query_tokens: ["手机壳"] → ["手机", "壳"]' in text
 
 
 def test_the_same_rows(duckprep, project):
@@ -98,7 +130,12 @@ def test_a_column_that_only_one_side_has(duckprep, tmp_path):
 
 
 TEXTS = st.sampled_from(["", "a", "b", "ab", "\0"])
-VALUES = {"reply": st.none() | TEXTS, "references": st.none() | st.lists(TEXTS, max_size=2)}
+VALUES = {
+    "reply": st.sampled_from([None, "a"]),
+    "references": st.sampled_from([None, []]),
+    "reply_tokens": st.sampled_from([["ab"], ["a", "b"]]),
+    "source_line": st.integers(1, 2),
+}
 SIDES = st.dictionaries(
     st.sampled_from("abcdefghij"), st.tuples(st.sampled_from(SPLITS), st.fixed_dictionaries(VALUES))
 )
@@ -111,15 +148,19 @@ def test_the_counts_are_those_of_a_plain_comparison(engine, shared, old, new):
     with tempfile.TemporaryDirectory() as folder, patch.object(row_changes, "ROWS_PER_BUCKET", 3):
         found = compare(engine, write(Path(folder, "old"), old), write(Path(folder, "new"), new), examples=10)
     both = old.keys() & new.keys()
+    differing = {name: {key for key in VALUES if old[name][1][key] != new[name][1][key]} for name in both}
     expected = {
         "added": new.keys() - both,
         "removed": old.keys() - both,
-        "changed": {name for name in both if old[name][1] != new[name][1]},
+        "changed": {name for name in both if differing[name] & {"reply", "references"}},
+        "tokens_only": {name for name in both if differing[name] - {"source_line"} == {"reply_tokens"}},
         "moved": {name for name in both if old[name][0] != new[name][0]},
     }
     assert {kind: {row["sample_id"] for row in rows} for kind, rows in found["examples"].items()} == expected
     unchanged = sum(old[name] == new[name] for name in both)
-    assert found["rows"] == {**{kind: len(names) for kind, names in expected.items()}, "unchanged": unchanged}
+    counts = {kind: len(names) for kind, names in expected.items()}
+    source_only = list(differing.values()).count({"source_line"})
+    assert found["rows"] == {**counts, "unchanged": unchanged, "source_only": source_only}
     for row in found["splits"].values():
         assert row["old"] + row["added"] - row["removed"] + row["moved_in"] - row["moved_out"] == row["new"]
 

@@ -1,5 +1,6 @@
 """Says what changed between two regenerations: rows added, removed, changed or moved to another split, and
-the parameters, models and inputs that differ.
+the parameters, models and inputs that differ. Rows that differ only in their tokens, or in their place in
+the logs, are counted apart.
 
 OLD and NEW are each a project, a splits folder, or a git revision of the project. A revision needs its
 dvc.lock committed, and its splits in DVC's cache or remote. Rows are matched by sample_id.

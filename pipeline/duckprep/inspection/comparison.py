@@ -44,10 +44,11 @@ def compare(engine: Engine, old: Path, new: Path, examples: int = 3) -> dict[str
     }
     rows = {kind: sum(split[kind] for split in splits.values()) for kind in ("added", "removed", "changed")}
     rows["moved"] = sum(split["moved_in"] for split in splits.values())
+    apart = {kind: counts[kind] for kind in ("tokens_only", "source_only")}
     only_old, only_new = ([name for name in side if name not in columns] for side in (old_columns, new_columns))
     return {
-        "same_rows": not any([*rows.values(), only_old, only_new]),
-        "rows": {**rows, "unchanged": counts["unchanged"] + _size(new_groups) - _size(new_rest)},
+        "same_rows": not any([*rows.values(), *apart.values(), only_old, only_new]),
+        "rows": {**rows, "unchanged": counts["unchanged"] + _size(new_groups) - _size(new_rest), **apart},
         "splits": splits,
         "moves": [{"from": a, "to": b, "rows": moves[a][b]} for a in SPLITS for b in SPLITS if b in moves.get(a, ())],
         "changed_columns": {name: counts[f"columns/{name}"] for name in columns if counts[f"columns/{name}"]},

@@ -9,24 +9,38 @@ from duckprep.core.text.visible import start_to_show, visible
 _SHOWN = 60
 _MOST_INPUTS = 10
 _COLUMNS = ("old", "new", "added", "removed", "moved_in", "moved_out", "changed")
+_KINDS = ("added", "removed", "changed", "moved")
 
 
 def format_diff(changes: dict[str, Any]) -> str:
-    parts = [_totals(changes), _causes(changes)]
-    if not changes["same_rows"]:
-        parts += [
-            _by_split(changes),
-            _columns(changes),
-            *(_examples(changes, kind) for kind in changes["examples"]),
-        ]
+    parts = [
+        _totals(changes),
+        _causes(changes),
+        _by_split(changes),
+        _columns(changes),
+        *(_examples(changes, kind) for kind in changes["examples"]),
+        _source_only(changes),
+    ]
     return "\n\n".join(filter(None, ("\n".join(map(visible, part)) for part in parts)))
 
 
 def _totals(changes: dict[str, Any]) -> Iterator[str]:
+    rows = changes["rows"]
     if changes["same_rows"]:
-        yield f"The rows are the same ({changes['rows']['unchanged']:,})."
+        yield f"The rows are the same ({rows['unchanged']:,})."
+    elif any(rows[kind] for kind in _KINDS):
+        yield "Rows: " + ", ".join(f"{rows[kind]:,} {kind}" for kind in _KINDS) + "."
     else:
-        yield "Rows: " + ", ".join(f"{count:,} {kind}" for kind, count in changes["rows"].items()) + "."
+        yield "No row was added, removed, changed or moved."
+    if "segmenter" in changes["models"]:
+        yield "The segmenter changed, so scores on the old and the new splits are not comparable."
+    if rows["tokens_only"]:
+        yield f"Rows that differ in their tokens alone: {rows['tokens_only']:,}."
+
+
+def _source_only(changes: dict[str, Any]) -> Iterator[str]:
+    if count := changes["rows"]["source_only"]:
+        yield f"Rows that differ in source_file or source_line alone: {count:,}."
 
 
 def _causes(changes: dict[str, Any]) -> Iterator[str]:
@@ -48,6 +62,8 @@ def _causes(changes: dict[str, Any]) -> Iterator[str]:
 
 
 def _by_split(changes: dict[str, Any]) -> Iterator[str]:
+    if not any(changes["rows"][kind] for kind in _KINDS):
+        return
     yield " " * 11 + "".join(f"{name.replace('_', ' '):>11}" for name in _COLUMNS)
     for split, counts in changes["splits"].items():
         yield f"{split:<11}" + "".join(f"{counts[name]:>11,}" for name in _COLUMNS)
@@ -65,11 +81,11 @@ def _columns(changes: dict[str, Any]) -> Iterator[str]:
 
 def _examples(changes: dict[str, Any], kind: str) -> Iterator[str]:
     if examples := changes["examples"][kind]:
-        yield f"{kind.capitalize()} ({len(examples)} of {changes['rows'][kind]:,})"
+        yield f"{kind.replace('_', ' ').capitalize()} ({len(examples)} of {changes['rows'][kind]:,})"
     for example in examples:
         splits = " → ".join(dict.fromkeys(filter(None, (example["old_split"], example["new_split"]))))
         yield f"  {example['sample_id']}  {splits}"
-        if kind != "changed":
+        if kind not in ("changed", "tokens_only"):
             yield "    " + "  →  ".join(visible(example[side] or "", _SHOWN) for side in ("query", "reply"))
             continue
         for name, values in example["columns"].items():

@@ -18,7 +18,9 @@ from duckprep.engine.sinks import Exchange
 from duckprep.inspection.digests import digest
 
 ROWS_PER_BUCKET = 100_000
-_KINDS = ("added", "removed", "changed", "moved")
+_KINDS = ("added", "removed", "changed", "moved", "tokens_only")
+# A new segmenter changes these in rows whose text is the same.
+_TOKEN_COLUMNS = ("query_tokens", "reply_tokens")
 # A line that is added to a log changes these in every row after it.
 _SOURCE_COLUMNS = ("source_file", "source_line")
 
@@ -54,8 +56,8 @@ def compare_rows(
     return counts, {kind: list(_example_rows(found, old, new, columns)) for kind, found in firsts.items()}
 
 
-# A sort key, which is 1 if only the source columns differ, then the old and the new row's address (-1 for none).
-_Example = tuple[int, int, int]
+# The old and the new row's address; -1 for none.
+_Example = tuple[int, int]
 
 
 def _hash_rows(rows: pa.Table, group: int, split: int, columns: list[str]) -> Outcome:
@@ -79,27 +81,32 @@ def _match(
     old, new = old.take(partner.drop_null()), new.filter(partner.is_valid())
     before, after = (pc.list_flatten(side["hashes"]).to_numpy().reshape(-1, len(columns)) for side in (old, new))
     differs = before != after
-    changed = differs.any(axis=1)
+    is_token, is_source = np.isin(columns, _TOKEN_COLUMNS), np.isin(columns, _SOURCE_COLUMNS)
+    changed = differs[:, ~is_token & ~is_source].any(axis=1)
+    tokens_only = differs[:, is_token].any(axis=1) & ~changed
+    source_only = differs[:, is_source].any(axis=1) & ~changed & ~tokens_only
     origin, target = old["split"].to_numpy(), new["split"].to_numpy()
     moved = origin != target
 
-    counts = Counter({"unchanged": int((~changed & ~moved).sum())})
+    apart = {"unchanged": ~differs.any(axis=1) & ~moved, "tokens_only": tokens_only, "source_only": source_only}
+    counts = Counter({kind: int(rows.sum()) for kind, rows in apart.items()})
     for kind, splits in {
         "added": added["split"].to_numpy(),
         "removed": removed["split"].to_numpy(),
         "changed": target[changed],
     }.items():
         counts.update({f"{kind}/{SPLITS[split]}": int(size) for split, size in enumerate(np.bincount(splits))})
-    counts.update({f"columns/{name}": int(size) for name, size in zip(columns, differs.sum(axis=0), strict=True)})
+    by_column = (differs[changed] & ~is_source).sum(axis=0)
+    counts.update({f"columns/{name}": int(size) for name, size in zip(columns, by_column, strict=True)})
     counts.update(f"moves/{SPLITS[a]}/{SPLITS[b]}" for a, b in zip(origin[moved], target[moved], strict=True))
 
-    only_source = ~differs[:, [name not in _SOURCE_COLUMNS for name in columns]].any(axis=1)
-    examples = np.column_stack([only_source, old["address"].to_numpy(), new["address"].to_numpy()])
+    examples = np.column_stack([old["address"].to_numpy(), new["address"].to_numpy()])
     found = {
-        "added": [(0, -1, address) for address in np.sort(added["address"].to_numpy())[:most].tolist()],
-        "removed": [(0, address, -1) for address in np.sort(removed["address"].to_numpy())[:most].tolist()],
+        "added": [(-1, address) for address in np.sort(added["address"].to_numpy())[:most].tolist()],
+        "removed": [(address, -1) for address in np.sort(removed["address"].to_numpy())[:most].tolist()],
         "changed": _first_examples(examples[changed], most),
         "moved": _first_examples(examples[moved], most),
+        "tokens_only": _first_examples(examples[tokens_only], most),
     }
     return counts, found
 
@@ -111,8 +118,8 @@ def _first_examples(examples: np.ndarray, most: int) -> list[_Example]:
 def _example_rows(
     examples: list[_Example], old: list[RowGroup], new: list[RowGroup], columns: list[str]
 ) -> Iterator[dict[str, Any]]:
-    befores, afters = _fetch(old, [e[1] for e in examples]), _fetch(new, [e[2] for e in examples])
-    for _, old_address, new_address in examples:
+    befores, afters = _fetch(old, [e[0] for e in examples]), _fetch(new, [e[1] for e in examples])
+    for old_address, new_address in examples:
         before, after = befores.get(old_address, {}), afters.get(new_address, {})
         row = after or before
         yield {
@@ -122,7 +129,7 @@ def _example_rows(
             "columns": {
                 name: {"old": before[name], "new": after[name]}
                 for name in columns
-                if before and after and before[name] != after[name]
+                if before and after and name not in _SOURCE_COLUMNS and before[name] != after[name]
             },
         }
 
