@@ -18,4 +18,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     words = lines.protected_words(args)
-    lines.filter_lines(args.files, lambda texts: correct(texts, model=args.model, lexicon=words))
+    lines.filter_lines(args, lambda texts: correct(texts, model=args.model, lexicon=words))

@@ -15,4 +15,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    lines.filter_lines(args.files, lambda texts: dialect(texts, lexicon=args.lexicon))
+    lines.filter_lines(args, lambda texts: dialect(texts, lexicon=args.lexicon))

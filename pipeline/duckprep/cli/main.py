@@ -41,9 +41,11 @@ examples:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # A filter answers in the encoding of the shell's pipes.
+    is_filter = bool(arguments) and _COMMANDS.get(arguments[0], "").startswith("filter:")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding=None if is_filter else "utf-8", errors="backslashreplace")
     with plain_errors():
         if arguments and arguments[0] in _COMMANDS:
             module = import_module(f"duckprep.cli.{arguments[0]}")

@@ -28,4 +28,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     off = [kind.strip().lower() for kinds in args.off for kind in kinds.split(",")]
     masker = Masker(off, args.words, args.patterns, args.keep)
-    lines.filter_lines(args.files, lambda texts: masker.lines(texts).to_pylist())
+    lines.filter_lines(args, lambda texts: masker.lines(texts).to_pylist())

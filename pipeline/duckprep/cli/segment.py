@@ -30,4 +30,4 @@ def run(args: argparse.Namespace) -> None:
 
         return pc.binary_join(words, " ").to_pylist()
 
-    lines.filter_lines(args.files, work)
+    lines.filter_lines(args, work)

@@ -32,4 +32,4 @@ def run(args: argparse.Namespace) -> None:
         # A tab inside a variant would read as the start of the next.
         return ["\t".join(text.replace("\t", " ") for text in row) for row in found]
 
-    lines.filter_lines(args.files, work)
+    lines.filter_lines(args, work)

@@ -15,6 +15,8 @@ ERROR_PREFIX = "duckprep: error: "
 @contextmanager
 def plain_errors(error_file: str | None = None) -> Iterator[None]:
     """With `error_file`, the message is left there for the process that started this one to show."""
+    if sys.stdout is None:
+        _fail(f"Standard output is closed. To discard it, send it to {os.devnull}.", error_file)
     try:
         yield
         sys.stdout.flush()
