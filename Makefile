@@ -3,13 +3,23 @@ BIN := $(CURDIR)/.venv/bin
 # DVC runs whichever `python` is on PATH.
 ACTIVE := PATH="$(BIN):$$PATH"
 
-.PHONY: run test lint reference
+.PHONY: run test test-lowest lint reference
 
 run: .venv/installed
 	$(ACTIVE) dvc repro
 
 test: .venv/installed-for-tests
 	$(ACTIVE) pytest -q
+
+# The sample and a selection of tests, with each dependency at its lower bound and a cache of its own.
+LOWEST := $(CURDIR)/.venv/lowest
+LOWEST_TESTS ?= tests/core tests/models/test_hub.py tests/ingest/test_times.py \
+	tests/scoring/test_evaluation.py tests/scoring/test_ratings.py tests/scoring/test_replies.py
+test-lowest: export DUCKPREP_CACHE_DIR := $(LOWEST)/cache
+test-lowest: .venv/lowest/installed
+	rm -rf "$(LOWEST)/sample"
+	"$(LOWEST)/bin/duckprep" run -o "$(LOWEST)/sample"
+	"$(LOWEST)/bin/pytest" -q $(LOWEST_TESTS)
 
 lint: .venv/installed-for-tests
 	$(ACTIVE) ruff check .
@@ -31,3 +41,12 @@ reference: .venv/installed
 .venv/installed-for-tests: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable ".[test,lint]"
 	touch $@ .venv/installed
+
+# torch stays at its pin, because each other release is a download of gigabytes.
+.venv/lowest/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv/lowest
+	sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml \
+		| grep -v '^torch==' > .venv/lowest/bounds.txt
+	grep '^torch==' constraints.txt >> .venv/lowest/bounds.txt
+	"$(LOWEST)/bin/python" -m pip install --quiet --no-compile -r .venv/lowest/bounds.txt --editable . hypothesis pytest
+	touch $@

@@ -3,8 +3,9 @@
 from types import SimpleNamespace
 
 import pytest
-from huggingface_hub import HfApi, RepoFile, _snapshot_download, constants
+from huggingface_hub import HfApi, _snapshot_download, constants
 from huggingface_hub.errors import OfflineModeIsEnabled
+from huggingface_hub.hf_api import RepoFile
 
 from duckprep import DuckprepError
 from duckprep.core.default_models import REVISIONS, SENTENCE_BERT
@@ -36,9 +37,10 @@ def model(request, tmp_path, monkeypatch):
             answer(model.folder / filename).touch()
 
     files = [RepoFile(path=name, size=0, oid="0") for name in [*NEEDED, "pytorch_model.bin", "onnx/model.onnx"]]
+    info = SimpleNamespace(sha=COMMIT, siblings=files)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)  # so that no other call reaches a network
-    monkeypatch.setattr(HfApi, "repo_info", lambda *_, **__: answer(SimpleNamespace(sha=COMMIT)))
+    monkeypatch.setattr(HfApi, "repo_info", lambda *_, **__: answer(info))
     monkeypatch.setattr(HfApi, "list_repo_tree", lambda *_, **__: answer(files))
     monkeypatch.setattr(_snapshot_download, "hf_hub_download", download)
     return model
@@ -54,10 +56,12 @@ def test_a_partial_snapshot_is_completed_and_then_serves_offline(model):
     assert locate(model.name).folder == model.folder
 
 
-def test_a_download_counts_although_its_list_of_files_cannot_be_saved(model):
+def test_a_download_counts_although_the_client_saves_no_list_of_its_files(model):
     model.online = True
     (model.folder.parents[1] / "trees").touch()
     assert sorted(path.name for path in locate(model.name).folder.iterdir()) == NEEDED
+    model.online = False
+    assert locate(model.name).folder == model.folder
 
 
 def test_a_partial_snapshot_is_refused_offline(model):

@@ -121,7 +121,12 @@ def _from_records(path: Path, records: list[tuple[str, Any]], columns: Columns) 
     # As objects, whole numbers beside a null do not turn into 1.0.
     frame = pd.DataFrame(rows, index=[place for place, _ in records], dtype=object)
     is_plain = frame.map(lambda value: isinstance(value, str | int | float))
-    return frame.where(is_plain).astype("str").drop(columns="", errors="ignore")
+    return _as_text(frame.where(is_plain)).drop(columns="", errors="ignore")
+
+
+def _as_text(frame: "pd.DataFrame") -> "pd.DataFrame":
+    # pandas 2 would turn a missing value into the text "nan".
+    return frame.astype("str").where(frame.notna())
 
 
 def _csv_reader(text: str, separator: str, strict: bool) -> Any:
@@ -166,7 +171,7 @@ def _worksheets(path: Path) -> "list[pd.DataFrame]":
         raise DuckprepError(f"{path}: {error.strerror or error}.") from None
     except Exception as error:  # A damaged workbook raises whatever its zip and XML parsers do.
         raise DuckprepError(f"{path}: cannot be read as an Excel workbook ({error}).") from None
-    return [sheet.astype("str").rename(index=lambda at: f"row {at + 1}") for sheet in sheets.values()]
+    return [_as_text(sheet).rename(index=lambda at: f"row {at + 1}") for sheet in sheets.values()]
 
 
 def _from_grids(path: Path, grids: "list[pd.DataFrame]", columns: Columns) -> "pd.DataFrame":

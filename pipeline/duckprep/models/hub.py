@@ -1,5 +1,6 @@
 """Turns a model's name into a folder on this machine."""
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -96,18 +97,35 @@ def _is_complete(repository: str, snapshot: Path, ignored: list[str], offline: b
     When the hub's client has no list of those files, it returns whatever is in its cache, such as the few
     files that `AutoModel.from_pretrained` fetches.
     """
-    from huggingface_hub import HfApi, get_cached_repo_tree
-    from huggingface_hub.errors import CachedRepoTreeNotFoundError
     from huggingface_hub.utils import filter_repo_objects
 
     try:
-        files = [file.path for file in get_cached_repo_tree(repository, revision=snapshot.name)]
-    except CachedRepoTreeNotFoundError:
-        if offline:
-            return False
-        # The client cannot always save the list, as in a read-only cache.
-        try:
-            files = HfApi().list_repo_files(repository, revision=snapshot.name)
-        except Exception:  # As in `_download`.
-            return False
+        files = _saved_list(repository, snapshot) if offline else _list(repository, snapshot)
+    except Exception:  # As in `_download`.
+        return False
     return all((snapshot / file).is_file() for file in filter_repo_objects(files, ignore_patterns=ignored))
+
+
+def _list(repository: str, snapshot: Path) -> list[str]:
+    from huggingface_hub import HfApi
+
+    with suppress(Exception):
+        return _saved_list(repository, snapshot)
+    files = HfApi().list_repo_files(repository, revision=snapshot.name)
+    with suppress(OSError):  # The cache may be read-only.
+        _own_list(snapshot).write_text(json.dumps(files))
+    return files
+
+
+def _saved_list(repository: str, snapshot: Path) -> list[str]:
+    """The model's files, without a network. Raises if no list of them was saved."""
+    with suppress(OSError, ValueError):
+        return json.loads(_own_list(snapshot).read_bytes())
+    from huggingface_hub import get_cached_repo_tree
+
+    return [file.path for file in get_cached_repo_tree(repository, revision=snapshot.name)]
+
+
+def _own_list(snapshot: Path) -> Path:
+    """Stands in for the client's list, which the releases that go with transformers 4 do not keep."""
+    return snapshot.parents[1] / f"duckprep-files-{snapshot.name}.json"

@@ -76,7 +76,7 @@ def _groups(column: pd.Series, unset: str) -> list[tuple[str, np.ndarray]]:
     kept = pd.Series(values).loc[sizes.index[:_MOST_VALUES]]
     if pd.api.types.is_integer_dtype(column):
         kept = kept.sort_values(na_position="first")
-    groups = [(name, codes == code) for code, name in kept.astype("str").fillna(unset).items()]
+    groups = [(unset if pd.isna(name) else str(name), codes == code) for code, name in kept.items()]
     if pooled := len(sizes) - len(kept):
         groups.append((f"({pooled:,} more)", ~np.isin(codes, kept.index)))
     return groups
