@@ -2,7 +2,9 @@
 
 Dialogues are stretches of the measuring side of KdConv, CrossWOZ and CPED, with clauses exchanged so that
 at most 30% of the messages repeat one before. 35% of the user's turns have several messages, and 10% of the
-dialogues have a turn in Cantonese or with a typo, of which half are labelled. All times are synthetic.
+dialogues have a turn in Cantonese or with a typo, of which half are labelled. A third of the dialogues open or
+close with stock replies, and 8% give a name, a phone number and an address. All times are synthetic: a quarter of a user's
+messages follow within 800 ms, and the rest after seconds.
 """
 
 import random
@@ -17,6 +19,9 @@ from pypinyin import lazy_pinyin
 from training.corpora import chat_sets
 
 GREETINGS = ["在吗", "你好", "在吗？", "请问", "亲", "您好", "那个", "哈喽"]
+OPENINGS = ["您好，请问有什么可以帮您？", "亲，在的呢", "您好，很高兴为您服务", "请您稍等，马上为您查询"]
+CLOSINGS = ["请问还有其他可以帮到您的吗？", "感谢您的支持，祝您生活愉快", "不客气", "麻烦您对我的服务做出评价，谢谢"]
+PLACES = ["浙江省杭州市西湖区", "广东省深圳市南山区", "四川省成都市武侯区", "北京市朝阳区", "湖北省武汉市洪山区"]
 CLAUSE = re.compile(r"[^，。？！ ]+[，。？！]*")
 
 
@@ -40,12 +45,12 @@ class Generator:
         self.seen = bytearray(2**27)
         self.messages = self.repeats = self.dialogues = 0
 
-    def fresh(self, text, clauses):
-        """The text, or one made from it that is new, if repeats have reached their share."""
+    def fresh(self, text, clauses, is_set=False):
+        """The text, or one made from it that is new, if repeats have reached their share. A set text stays."""
         for attempt in range(100):
             byte, bit = divmod(xxhash.xxh3_64_intdigest(text.encode()) % 2**30, 8)
             repeated = self.seen[byte] >> bit & 1
-            if not repeated or self.repeats < 0.28 * self.messages:
+            if is_set or not repeated or self.repeats < 0.28 * self.messages:
                 break
             parts = CLAUSE.findall(text)
             other = self.rng.choice(clauses) + "，"
@@ -80,19 +85,38 @@ class Generator:
         if rng.random() < 0.5:
             turn["perturbation"] = kind
 
+    def address(self):
+        rng = self.rng
+        name = rng.choice("王李张刘陈杨黄赵周吴") + "".join(
+            rng.sample("伟芳娜敏静丽强磊军洋勇艳杰涛明超", rng.randint(1, 2))
+        )
+        street = (
+            "".join(rng.sample("文华兴和平安康建新光", 2))
+            + f"路{rng.randint(1, 900)}号{rng.randint(1, 30)}栋{rng.randint(101, 2604)}"
+        )
+        return f"{name} 13{rng.randrange(10**9):09} {rng.choice(PLACES)}{street}"
+
     def dialogue(self):
         rng = self.rng
         dialogues, sides, clauses = rng.choice(self.sources)
         texts = rng.choice(dialogues)
         start = 2 * rng.randrange(len(texts) // 2)
         time, turns = 1_700_000_000_000 + self.dialogues * 60_000, []
-        for place, text in enumerate(texts[start : start + 2 * rng.randint(1, 7)]):
+        texts = [(text, False) for text in texts[start : start + 2 * rng.randint(1, 7)]]
+        if rng.random() < 0.08:
+            texts[:0] = [(self.address(), True), ("好的，已为您修改地址", True)]
+        if rng.random() < 0.33:
+            texts[:0] = [(rng.choice(GREETINGS), True), (rng.choice(OPENINGS), True)]
+            texts += [("好的，谢谢", True), (rng.choice(CLOSINGS), True)][len(texts) % 2 :]
+        for place, (text, is_set) in enumerate(texts):
             side = place % 2
             time += rng.randint(1000, 9000)
-            for message in self.burst(text, sides[0]) if not side and rng.random() < self.several else [text]:
-                time += rng.randint(100, 790) if rng.random() < 0.75 else rng.randint(800, 5000)
+            for message in (
+                self.burst(text, sides[0]) if not (side or is_set) and rng.random() < self.several else [text]
+            ):
+                time += rng.randint(100, 790) if rng.random() < 0.25 else rng.randint(800, 12_000)
                 role = ("user", "assistant")[side]
-                turns.append({"role": role, "text": self.fresh(message, clauses[side]), "timestamp": time})
+                turns.append({"role": role, "text": self.fresh(message, clauses[side], is_set), "timestamp": time})
         if rng.random() < self.perturbed:
             self.perturb(rng.choice([turn for turn in turns if turn["role"] == "user"]))
         self.dialogues += 1

@@ -65,7 +65,7 @@ def test_only_what_a_change_affects_runs_again(copy):
 def test_a_killed_run_leaves_nothing_partial_and_the_next_goes_on(copy, project):
     command = [sys.executable, "-m", "duckprep", "run", "-o", copy, "-S", "variants.count=0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as run:
-        next(line for line in run.stdout if b"stages/export.py" in line)
+        next(line for line in run.stdout if b"] export: " in line)
         os.killpg(run.pid, signal.SIGKILL)
     assert not (copy / "data/splits").exists()
     call("duckprep", "run", "-o", copy, "-S", "variants.count=3")

@@ -137,7 +137,9 @@ def _read(path: Path) -> pa.Table:
         present = [name for name in _SCHEMA.names if name in file.schema_arrow.names]
         for needed in ("sample_id", "references"):
             if needed not in present:
-                raise DuckprepError(f"{path}: has no `{needed}` column, so it cannot be scored. Name a split such as data/splits/test.")
+                raise DuckprepError(
+                    f"{path}: has no `{needed}` column, so it cannot be scored. Name a split such as data/splits/test."
+                )
         try:
             return _complete(file.read(present))
         except (OSError, pa.ArrowException) as error:
