@@ -114,7 +114,7 @@ merge:
   # A silence this long or longer parts any two messages
   max_silence_s: 600
   # The request that the reply answers, or the whole run
-  query: unit
+  query: request
   # Old exchanges are trimmed to this many user messages
   max_context_rounds: 6
   # Any sentence-transformers model

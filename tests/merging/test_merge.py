@@ -114,6 +114,14 @@ def test_the_whole_run_can_be_the_query_and_needs_no_model():
     assert (sample["user_utterances"], unanswered) == ([PARCEL, HIRING], [])
 
 
+def test_the_query_is_one_request_by_default():
+    turns = spaced([PARCEL, HIRING], 10**7)
+    named = merged(*turns, agent("后天"), query="request")
+    assert named == merged(*turns, agent("后天"))
+    (sample,), unanswered, _ = named
+    assert (len(sample["user_utterances"]), len(unanswered)) == (1, 1)
+
+
 def test_old_exchanges_are_trimmed_but_never_the_current_run():
     turns = [text for number in range(8) for text in (f"问{number}", f"答{number}")]
     samples, _, _ = merged(*turns, *[user("喂")] * 7, agent("在"), system="你是客服")

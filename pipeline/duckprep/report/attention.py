@@ -220,7 +220,7 @@ def _times(figures: Figures) -> Iterator[Notice]:
             "Check the order of the messages, `ingest.time_field` and `ingest.order_field`.",
         )
     # Otherwise the pieces of a request join whatever the gap.
-    if not figures.parameters["merge.attach_fragments"] and figures.parameters["merge.query"] == "unit":
+    if not figures.parameters["merge.attach_fragments"] and figures.parameters["merge.query"] == "request":
         yield from _bare_gap_rule(figures, timed)
 
 
