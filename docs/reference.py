@@ -44,8 +44,8 @@ AUDIT = {
     "edits": ("What was repaired or masked.", schemas.EDITS),
     "cleaning": ("What each rule of the clean stage did to each message.", schemas.CLEANING),
     "merges": ("One row for each user message that follows another.", schemas.MERGES),
-    "unanswered": ("Units that no reply was paired with.", schemas.UNANSWERED),
-    "dropped": ("Duplicates and leaks.", schemas.DROPPED),
+    "unanswered": ("Messages that are in no row's query or reply.", schemas.UNANSWERED),
+    "dropped": ("Duplicates, leaks, and rows that a rule, an override or the cap dropped.", schemas.DROPPED),
 }
 
 
