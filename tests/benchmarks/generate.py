@@ -3,8 +3,8 @@
 Dialogues are stretches of the measuring side of KdConv, CrossWOZ and CPED, with clauses exchanged so that
 at most 30% of the messages repeat one before. 35% of the user's turns have several messages, and 10% of the
 dialogues have a turn in Cantonese or with a typo, of which half are labelled. A third of the dialogues open or
-close with stock replies, and 8% give a name, a phone number and an address. All times are synthetic: a quarter of a user's
-messages follow within 800 ms, and the rest after seconds.
+close with stock replies, and 8% give a name, a phone number and an address. All times are synthetic: a quarter of a
+user's messages follow within 800 ms, and the rest after seconds.
 """
 
 import random

@@ -104,7 +104,7 @@ import os
 from dvc.fs import localfs
 from dvc.utils.serialize import modify_yaml
 from ruamel.yaml import YAML
-from duckprep.project.reproducing import write_records_atomically
+from duckprep.project.dvc_patches import write_records_atomically
 write_records_atomically()
 YAML.dump = lambda *_: os._exit(9)
 with modify_yaml("dvc.lock", fs=localfs) as record:

@@ -9,6 +9,7 @@ need not repeat them, and only the stages that a change affects run again.
 """
 
 import argparse
+import gc
 from pathlib import Path
 
 from duckprep.core.layout import Layout
@@ -39,3 +40,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     running.run(args.output, args.inputs, args.set, args.limit, args.verbose)
     print(summary(Layout.of(args.output)))
+    # Or Python would spend a third of a second at exit, looking for garbage among DVC's objects.
+    gc.freeze()

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -19,6 +20,8 @@ _SHAPING_NO_ROW |= {"pydantic_core", "ray", "ruamel", "tqdm"}
 _DISTRIBUTIONS = {"dateutil": "python-dateutil", "pycrfsuite": "python-crfsuite", "ufal": "ufal.udpipe"}
 # Libraries that leave the work to another.
 _ENGINES_OF = {"sklearn_crfsuite": ["pycrfsuite"]}
+_IMPORT = re.compile(r"^ *(from [\w.]+ import (?:\([^)]*\)|.*)|import [\w.]+(?: as \w+)?(?= *(?:#|$)))", re.MULTILINE)
+_FOR_TYPES_ONLY = re.compile(r"^if TYPE_CHECKING:\n(?: .*\n|\n)*", re.MULTILINE)
 
 
 def of_file(path: Path) -> str:
@@ -62,7 +65,7 @@ def _reached(imports: list[str]) -> dict[str, dict[str, str]]:
     names, waiting = set(imports), list(imports)
     modules: set[Path] = set()
     while waiting:
-        for path in set(_module_files(waiting.pop())) - modules:
+        for path in _module_files(waiting.pop()) - modules:
             modules.add(path)
             waiting.extend(set(_imports(path)) - names)
             names.update(_imports(path))
@@ -92,18 +95,19 @@ def _data_in(package: Path) -> Iterator[Path]:
             yield from _files_under(path)
 
 
-def _module_files(module: str) -> Iterator[Path]:
+@cache
+def _module_files(module: str) -> set[Path]:
     """What Python runs to import the name: each package on the way, then the module."""
     top, *parts = module.split(".")
-    if top == _PACKAGE.name:
-        for depth in range(len(parts) + 1):
-            place = _PACKAGE.joinpath(*parts[:depth])
-            yield from filter(Path.is_file, (place / "__init__.py", place.with_suffix(".py")))
+    places = [_PACKAGE.joinpath(*parts[:depth]) for depth in range(len(parts) + 1) if top == _PACKAGE.name]
+    return {path for place in places for path in (place / "__init__.py", place.with_suffix(".py")) if path.is_file()}
 
 
 @cache
 def _imports(path: Path) -> list[str]:
-    return list(_imported_names(ast.parse(path.read_bytes())))
+    """Only the import statements are parsed, since parsing every module whole takes half a second."""
+    source = _FOR_TYPES_ONLY.sub("", path.read_text("utf-8"))
+    return list(_imported_names(ast.parse("\n".join(_IMPORT.findall(source)))))
 
 
 def _imported_names(node: ast.AST) -> Iterator[str]:

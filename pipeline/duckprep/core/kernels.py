@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 from numba.extending import is_jitted
 
 from duckprep.core import fingerprint
@@ -29,6 +30,11 @@ def kernel(function: Callable[..., Any], inline: str = "never") -> Any:
 def inline_kernel(function: Callable[..., Any]) -> Any:
     """A small kernel whose body is copied into the kernels that call it."""
     return kernel(function, inline="always")
+
+
+def warm_up() -> None:
+    """Does the set-up that Numba otherwise does when the first kernel is called."""
+    cpu_target.target_context.refresh()
 
 
 class _KernelCache(FunctionCache):

@@ -17,3 +17,9 @@ def use_threads(count: int) -> None:
 
     os.environ[_THREADS_VARIABLE] = str(count)
     pa.set_cpu_count(count)
+
+
+def use_one_library_thread() -> None:
+    """For the processes that start after this. NumPy and the tokenizers would each start a thread a core."""
+    for name in ("OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
+        os.environ.setdefault(name, "1")

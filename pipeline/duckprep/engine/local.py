@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 from duckprep.core.errors import DuckprepError
-from duckprep.core.threads import threads, use_threads
+from duckprep.core.threads import threads, use_one_library_thread, use_threads
 from duckprep.engine.base import Engine, Result, Task
 
 # ProcessPoolExecutor refuses more on Windows.
@@ -31,11 +31,11 @@ class LocalEngine(Engine):
 
     def _started(self) -> ProcessPoolExecutor:
         if self._pool is None:
-            # Or NumPy and the tokenizers would start a thread a core in every worker.
-            for name in ("OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
-                os.environ.setdefault(name, "1")
-            # Forking a process that runs Arrow's threads can deadlock.
-            self._pool = ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _start_worker)
+            use_one_library_thread()
+            # Never plain "fork": forking a process that runs Arrow's threads can deadlock.
+            has_server = multiprocessing.get_start_method(allow_none=True) == "forkserver"
+            context = multiprocessing.get_context("forkserver" if has_server else "spawn")
+            self._pool = ProcessPoolExecutor(self._workers, context, _start_worker, (dict(os.environ),))
         return self._pool
 
     def _execute(self, call: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
@@ -66,7 +66,8 @@ class LocalEngine(Engine):
             self._pool = None
 
 
-def _start_worker() -> None:
+def _start_worker(environment: dict[str, str]) -> None:
+    os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 

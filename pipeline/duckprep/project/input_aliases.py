@@ -6,13 +6,14 @@ from typing import Any
 
 from duckprep.core import private_paths
 from duckprep.core.params import file
-from duckprep.masking import pseudonym
 
 _log = logging.getLogger(__name__)
 
 
 def hide_inputs(project: Path, document: Any) -> dict[str, str]:
     """Puts an alias into the document of params.yaml for each such path. Gives the aliases by path."""
+    from duckprep.masking import pseudonym  # Late: a run first starts the process that forks its stages.
+
     params = file.validate(document, str(project / "params.yaml")).ingest
     aliases = {
         path: private_paths.alias_for(project, path, masked)

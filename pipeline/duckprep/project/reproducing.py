@@ -8,13 +8,13 @@ import logging
 import os
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir
 from pathlib import Path
-from typing import IO, Any
 
 from duckprep.core.atomic import atomic_write
 from duckprep.core.errors import DuckprepError
+from duckprep.project.dvc_patches import parse_parameters_once, write_records_atomically
+from duckprep.project.forking import fork_stages, start_server
 from duckprep.project.processes import ERROR_VARIABLE, TRIAL_VARIABLE
 from duckprep.project.progress import Progress
 
@@ -40,12 +40,15 @@ def reproduce(folder: Path, limit: int | None, verbose: bool = False) -> None:
             TRIAL_VARIABLE: str(limit or ""),
         }
     )
+    if start_server():
+        fork_stages()
     from dvc.config import ConfigError
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
     from dvc.stage.exceptions import StageCmdFailedError
 
     write_records_atomically()
+    parse_parameters_once()
     try:
         with chdir(folder), Repo() as repo:
             progress = Progress({stage.addressing: stage.desc for stage in repo.index.stages if stage.cmd}, verbose)
@@ -86,23 +89,3 @@ def _python_folders(folder: Path) -> list[str]:
         draft.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n'))
         draft.chmod(0o755)
     return [_LAUNCHERS, own]
-
-
-def write_records_atomically() -> None:
-    """DVC rewrites these two files in place, so a kill at that moment would leave them cut short."""
-    from dvc_objects.fs.local import FsspecLocalFileSystem
-
-    plain_open = FsspecLocalFileSystem.open
-
-    def open_file(self: Any, path: str, mode: str = "r", encoding: str | None = None, **options: Any) -> Any:
-        if mode.startswith("w") and os.path.basename(path) in ("dvc.lock", "rwlock"):
-            return _open_atomically(Path(path), mode, encoding)
-        return plain_open(self, path, mode, encoding, **options)
-
-    FsspecLocalFileSystem.open = open_file
-
-
-@contextmanager
-def _open_atomically(path: Path, mode: str, encoding: str | None) -> Iterator[IO[Any]]:
-    with atomic_write(path) as draft, draft.open(mode, encoding=encoding) as file:
-        yield file

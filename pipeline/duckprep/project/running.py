@@ -12,6 +12,7 @@ from duckprep.core.params import Params, file
 from duckprep.core.params.listing import Setting, settings
 from duckprep.ingest import find_inputs
 from duckprep.project.creation import TEMPLATE, create, refuse_clashes
+from duckprep.project.forking import start_server
 from duckprep.project.input_aliases import hide_inputs
 from duckprep.project.locking import locked
 from duckprep.project.reproducing import reproduce
@@ -35,6 +36,7 @@ def run(folder: Path, inputs: Sequence[str], assignments: Sequence[str], limit: 
         _changed_parameters(folder, changes)
     with locked(folder):
         parameters = _changed_parameters(folder, changes)
+        start_server()
         create(folder)
         # The first stage does this too, but the run may stop before it.
         keep_untracked(folder, [Path(name).expanduser() for name in inputs], logs)
