@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
@@ -22,12 +23,35 @@ _CHAIN = re.compile(f"{DIGIT}(?:{GAP}{DIGIT}){{{_FEWEST_DIGITS - 1},}}")
 _AREA_CODE = re.compile(r"^(?:(?:00)?86(?=\d{10}))?(?:0(?:10|2\d|[3-9]\d\d)(?=\d{7,8}$))?")
 
 
+class _Values:
+    """Values and their kinds. A search takes no longer for there being many, as there are in a chat of years."""
+
+    def __init__(self) -> None:
+        self._order_and_kind: dict[str, tuple[int, str]] = {}
+        self._lengths_by_initial: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, value: str, kind: str) -> None:
+        self._order_and_kind.setdefault(value, (len(self._order_and_kind), kind))
+        self._lengths_by_initial[value[0]].add(len(value))
+
+    def within(self, text: str) -> list[tuple[str, str]]:
+        """The values that the text holds, each with its kind, in the order in which they were added."""
+        found = {
+            value: self._order_and_kind[value]
+            for initial in self._lengths_by_initial.keys() & set(text)
+            for at in _starts(text, initial)
+            for length in self._lengths_by_initial[initial]
+            if (value := text[at : at + length]) in self._order_and_kind
+        }
+        return [(value, kind) for value, (_, kind) in sorted(found.items(), key=itemgetter(1))]
+
+
 class Known:
     """The details of each dialogue."""
 
     def __init__(self) -> None:
-        self._words: dict[int, dict[str, str]] = defaultdict(dict)
-        self._numbers: dict[int, dict[str, str]] = defaultdict(dict)
+        self._words: dict[int, _Values] = defaultdict(_Values)
+        self._numbers: dict[int, _Values] = defaultdict(_Values)
         self._customers: dict[int, set[str]] = defaultdict(set)
 
     def add(self, dialogue: int, value: str, kind: str) -> None:
@@ -36,9 +60,9 @@ class Known:
             digits = digits_of(value)
             for form in (digits, _AREA_CODE.sub("", digits, 1)) if kind == "phone" else (digits,):
                 if len(form) >= _FEWEST_DIGITS:
-                    self._numbers[dialogue].setdefault(form, kind)
+                    self._numbers[dialogue].add(form, kind)
         elif len(value) >= (_FEWEST_ASCII if value.isascii() else _FEWEST_CHARACTERS):
-            self._words[dialogue].setdefault(value, kind)
+            self._words[dialogue].add(value, kind)
 
     def add_customer(self, dialogue: int, name: str) -> None:
         """A remark may be a name with more: 张伟-杭州, 张伟🌙."""
@@ -59,7 +83,7 @@ class Known:
         return spans
 
     def _find(self, dialogue: int, text: str) -> Iterator[tuple[int, int, str]]:
-        for value, kind in self._words.get(dialogue, {}).items():
+        for value, kind in self._words[dialogue].within(text) if dialogue in self._words else ():
             yield from ((*place, kind) for place in _occurrences(text, value))
         for name in sorted(self._customers.get(dialogue, ())):
             for place in _occurrences(text, name):
@@ -68,7 +92,7 @@ class Known:
         for chain in _CHAIN.finditer(text) if dialogue in self._numbers else ():
             places = [at for at in range(*chain.span()) if as_digits(text[at]).isdigit()]
             digits = digits_of(chain[0])
-            for value, kind in self._numbers[dialogue].items():
+            for value, kind in self._numbers[dialogue].within(digits):
                 for first in _starts(digits, value):
                     start, end = places[first], places[first + len(value) - 1] + 1
                     if len(value) >= 11 or not (text[start - 1 : start].isdigit() or text[end : end + 1].isdigit()):
