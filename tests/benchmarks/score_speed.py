@@ -1,11 +1,10 @@
-"""BLEU and chrF against bleuscore and sacrebleu, from plain Python lists to the score.
+"""BLEU and chrF at their defaults against sacrebleu and bleuscore, from lists of uncut text to the score.
 
-    python -m tests.benchmarks.score_speed CORPORA [--cpu]
+    python -m tests.benchmarks.score_speed CORPORA [ROWS]
 
-50,000 distinct tokenised replies, each with four references: three are the reply with words dropped,
-replaced and swapped, and one is another message. Every timing gets newly made strings, and the peers keep
-their own threads. `--cpu` counts processor time instead of wall time, for a busy machine.
-bleuscore always splits punctuation off words itself, so its score differs a little.
+The replies are distinct, and each has four references: three are the reply with words dropped, replaced and swapped,
+and one is another message. Each time is the best of three, on newly made strings, and the peers keep their own threads.
+The BLEU scores differ, since each tool cuts the text in its own way: sacrebleu's `zh` into characters.
 """
 
 import json
@@ -16,20 +15,20 @@ import time
 import bleuscore
 import rjieba
 import sacrebleu
+from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
 from training.corpora import chat_sets
 
 from duckprep import scoring
 
-ROWS = 50_000
-CLOCK = time.process_time if "--cpu" in sys.argv else time.perf_counter
+RUNS = 3
 
 
-def rows(root):
+def rows(root, count):
     readers = (chat_sets.kdconv, chat_sets.crosswoz, chat_sets.cped)
     texts = chat_sets.distinct(*(read(root, side) for read in readers for side in (chat_sets.BUILD, chat_sets.MEASURE)))
-    sentences = [words for text in texts if (words := " ".join(rjieba.cut(text)).split())][:ROWS]
-    assert len(sentences) == ROWS
+    sentences = [words for text in texts if (words := rjieba.cut(text))]
     chance = random.Random(0)
+    sentences = chance.sample(sentences, count)
 
     def vary(words):
         kept = [word for word in words if chance.random() > 0.1] or words
@@ -38,45 +37,56 @@ def rows(root):
         return varied[cut:] + varied[:cut]
 
     references = [[vary(words), vary(words), vary(words), chance.choice(sentences)] for words in sentences]
-    print(f"{ROWS:,} rows of {sum(map(len, sentences)) / ROWS:.1f} tokens, four references each")
-    return json.dumps([[" ".join(words) for words in sentences], [list(map(" ".join, row)) for row in references]])
+    print(f"{count:,} rows of {sum(map(len, sentences)) / count:.1f} words, four references each")
+    return json.dumps([list(map("".join, sentences)), [list(map("".join, row)) for row in references]])
 
 
-def timed(name, data, score, repeats):
-    score(["a b"], [["a b"] * 4])
+def timed(name, data, score):
+    score(["明天发货"], [["明天就发货"] * 4])
     seconds = []
-    for _ in range(repeats):
+    for _ in range(RUNS):
         # Python keeps a string's UTF-8 once it has been asked for, which would flatter a second call.
         hypotheses, references = json.loads(data)
-        start = CLOCK()
+        start = time.perf_counter()
         result = score(hypotheses, references)
-        seconds.append(CLOCK() - start)
-    print(f"{name:16}{result:14.9f}{ROWS / min(seconds):12,.0f} rows/s")
-    return min(seconds), result
+        seconds.append(time.perf_counter() - start)
+    print(f"{name:24}{result:10.4f}{len(hypotheses) / min(seconds):12,.0f} rows/s")
+    return min(seconds)
 
 
-def main(root):
-    data = rows(root)
-    plain = sacrebleu.BLEU(tokenize="none", smooth_method="none", force=True)
-    contenders = {
-        "duckprep BLEU": (lambda h, r: scoring.bleu(h, r, "whitespace", k=0, normalize=False).score, 3),
-        "bleuscore": (lambda h, r: 100 * bleuscore.compute(r, h, ref_len_method="closest")["bleu"], 3),
-        "sacrebleu BLEU": (lambda h, r: plain.corpus_score(h, list(zip(*r, strict=True))).score, 1),
-        "duckprep chrF": (lambda h, r: scoring.chrf(h, r, normalize=False).score, 3),
-        "sacrebleu chrF": (
-            lambda h, r: sacrebleu.CHRF().corpus_score(h, list(zip(*r, strict=True))).score,
-            1,
+def with_sacrebleu(scorer):
+    def score(hypotheses, references):
+        if isinstance(scorer, sacrebleu.BLEU):
+            # Its tokenizers remember lines for the whole process, which would flatter a second run.
+            type(scorer.tokenizer).__call__.cache_clear()
+            TokenizerRegexp.__call__.cache_clear()
+        return scorer.corpus_score(hypotheses, list(zip(*references, strict=True))).score
+
+    return score
+
+
+def with_bleuscore(hypotheses, references):
+    def cut(texts):
+        return [" ".join(rjieba.cut(text)) for text in texts]
+
+    return 100 * bleuscore.compute(list(map(cut, references)), cut(hypotheses), ref_len_method="closest")["bleu"]
+
+
+def main(root, count=10_000):
+    data = rows(root, int(count))
+    bleu_peers = {"rjieba and bleuscore": with_bleuscore, "sacrebleu zh": with_sacrebleu(sacrebleu.BLEU(tokenize="zh"))}
+    for name, ours, peers in [
+        ("duckprep BLEU", lambda *texts: scoring.bleu(*texts).score, bleu_peers),
+        (
+            "duckprep chrF",
+            lambda *texts: scoring.chrf(*texts).score,
+            {"sacrebleu chrF": with_sacrebleu(sacrebleu.CHRF())},
         ),
-    }
-    results = {name: timed(name, data, *contender) for name, contender in contenders.items()}
-    for ours, peer in [
-        ("duckprep BLEU", "bleuscore"),
-        ("duckprep BLEU", "sacrebleu BLEU"),
-        ("duckprep chrF", "sacrebleu chrF"),
     ]:
-        ratio, gap = results[peer][0] / results[ours][0], abs(results[peer][1] - results[ours][1])
-        print(f"{ours} is {ratio:.1f}x {peer}; the scores differ by {gap:.1e}")
+        our_seconds = timed(name, data, ours)
+        for peer, score in peers.items():
+            print(f"  {name} is {timed(peer, data, score) / our_seconds:.1f}x {peer}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

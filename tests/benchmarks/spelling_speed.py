@@ -1,6 +1,8 @@
-"""The corrector against one fp32 pass of the same model through transformers, and the screen's speed.
+"""The corrector against one pass of the same model, on transformers and in int8 ONNX, and the screen's speed.
 
-python -m tests.benchmarks.spelling_speed CORPORA
+    python -m tests.benchmarks.spelling_speed CORPORA VENV [STEP]
+
+VENV is as onnx_peers.py describes. One chat message in STEP is read, and a like share of ECSpell.
 """
 
 import sys
@@ -10,6 +12,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import torch
+from tests.benchmarks import onnx_peers
 from training.corpora import chat_sets, spelling_sets
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
@@ -20,14 +23,11 @@ from duckprep.models import hub
 from duckprep.spelling import corpus_statistics, correct
 from duckprep.spelling.screen import Screen
 
-# With one thread, CPU time is fair even on a busy machine.
-clock = time.process_time if threads() == 1 else time.perf_counter
-
 
 def seconds(work, *arguments):
-    start = clock()
+    start = time.perf_counter()
     work(*arguments)
-    return clock() - start
+    return time.perf_counter() - start
 
 
 def stock_corrector():
@@ -45,15 +45,20 @@ def stock_corrector():
     return run
 
 
-def main(root):
+def main(root, venv, step=60):
     chat = chat_sets.distinct(*(load(root, chat_sets.MEASURE) for load in (chat_sets.kdconv, chat_sets.crosswoz)))
     ecspell = list(dict.fromkeys(typed for typed, _ in spelling_sets.ecspell(root, "*.test")))
     stock = stock_corrector()
     for run in (correct, stock):
         run([*chat[1:9], *ecspell[1:9]])
-    for name, texts in (("KdConv and CrossWOZ", chat[::24]), ("ECSpell", ecspell[::5])):
+    sets = {"KdConv and CrossWOZ": chat[:: int(step)], "ECSpell": ecspell[:: int(step) // 5]}
+    peers = onnx_peers.run_in(venv, "correct", hub.locate(BERT).folder, threads(), list(sets.values()))
+    for (name, texts), peer in zip(sets.items(), peers["fused int8"], strict=True):
         ours, theirs = seconds(correct, texts), seconds(stock, texts)
-        print(f"{name}: {len(texts) / ours:.0f} sentences a second, {theirs / ours:.1f}x transformers")
+        print(
+            f"{name}, {len(texts)} sentences: {len(texts) / ours:.0f} a second, {theirs / ours:.1f}x transformers, "
+            f"{peer['seconds'] / ours:.2f}x ONNX Runtime in int8 (batch {peer['batch']})"
+        )
 
     texts = chat + chat_sets.distinct(chat_sets.cped(root, chat_sets.MEASURE))
     with tempfile.TemporaryDirectory() as folder, LocalEngine(workers=1) as engine:
@@ -66,4 +71,4 @@ def main(root):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])
