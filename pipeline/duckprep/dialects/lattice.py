@@ -83,6 +83,8 @@ def _past_quoted(text: np.ndarray, start: int) -> int:
                 return at + 1
             if not title and _class_of(text[at]) == _EDGE and text[at] not in _HANDLE_MARKS:
                 break
+            if not title and at + 1 == len(text):
+                return len(text)
     return start + 1
 
 
