@@ -81,6 +81,13 @@ def test_an_alias_stands_in_unless_the_reply_is_about_names(proposals):
     assert "knowledge" not in proposals("它也叫黄鸭子", triples).values()
 
 
+def test_a_name_said_alone_gets_no_alias(proposals):
+    triples = [["土豆", "别名", "马铃薯"]]
+    for reply in ("马铃薯。", "就是马铃薯啊", "我知道，好像是马铃薯吧。"):
+        assert "knowledge" not in proposals(reply, triples).values()
+    assert proposals("我想吃马铃薯。", triples)["我想吃土豆。"] == "knowledge"
+
+
 def test_every_shipped_synonym_can_pass_the_guards():
     for _, words in read_groups(SHIPPED):
         assert all(Guards(a).broken(b) is None for a, b in permutations(words, 2)), words

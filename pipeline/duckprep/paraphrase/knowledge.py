@@ -28,6 +28,10 @@ def _aliases(reply: Reply, names: list[str]) -> Iterator[Edit]:
     if len(used) != 1 or has("naming", reply.text):
         return
     start = reply.text.find(used[0])
+    # A name said alone may answer "what else is it called?", which its alias does not.
+    before, after = reply.text[:start], reply.text[start + len(used[0]) :]
+    if has("before_bare_name", before) and expression("[》”]?{particle}?$").match(after):
+        return
     for alias in names:
         if len(alias) > 1 and alias not in reply.text and has("han", alias) == has("han", used[0]):
             yield edit(Kind.ALIAS, (start, start + len(used[0]), alias))
