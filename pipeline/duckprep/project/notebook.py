@@ -18,6 +18,7 @@ from duckprep.core.layout import Layout
 from duckprep.core.schemas import SPLITS
 from duckprep.project.creation import add_ignore_rules, create
 from duckprep.project.locking import locked
+from duckprep.project.running import check_assignments
 
 # .gitignore and .dvcignore both cover it.
 FRAME_FILE = "data/raw/dataframe.jsonl"
@@ -56,9 +57,12 @@ def run(
     if out is None:
         raise DuckprepError('Name the project\'s folder: duckprep.run(inputs, out="chat").')
     project = Path(out).expanduser().absolute()
-    options = [f"--set={name}={_as_yaml(name, value)}" for name, value in _flattened(params or {})]
+    assignments = [f"{name}={_as_yaml(name, value)}" for name, value in _flattened(params or {})]
+    options = [f"--set={assignment}" for assignment in assignments]
     options += [f"--limit={limit}"] * (limit is not None) + ["--verbose"] * verbose
     if isinstance(inputs, pd.DataFrame):
+        # First, so that a mistake neither replaces the project's frame nor leaves unmasked logs in a new folder.
+        check_assignments(project, assignments + [f"ingest.limit={limit}"] * (limit is not None))
         inputs = _save_frame(inputs, project)
     _run_command([f"--output={project}", *options, "--", *_names(inputs)])
     layout = Layout.of(project)

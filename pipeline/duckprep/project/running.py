@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,8 @@ from duckprep.project.upgrading import current_parameters, upgrade
 
 def run(folder: Path, inputs: Sequence[str], assignments: Sequence[str], limit: int | None, verbose: bool) -> None:
     """Inputs and assignments stay in params.yaml, so that `dvc repro` does the same. A limit does not."""
-    changes = dict(map(file.assignment, assignments))
+    changes = _changes(folder, inputs, assignments)
     logs = [path for path, _ in find_inputs(list(inputs))] if inputs else []
-    if inputs:
-        changes["ingest.inputs"] = list(inputs)
-    known = {setting.name: setting for setting in settings(Params())}
-    changes = {name: _from_project(value, known[name], folder) for name, value in changes.items()}
     if limit is not None:
         file.validate({"ingest": {"limit": limit}}, "the command line")
     if not is_project(folder):
@@ -44,6 +41,21 @@ def run(folder: Path, inputs: Sequence[str], assignments: Sequence[str], limit: 
         hide_inputs(folder, parameters)
         _save(folder / "params.yaml", file.dump(parameters))
         reproduce(folder, limit, verbose)
+
+
+def check_assignments(folder: Path, assignments: Sequence[str]) -> None:
+    """Refuses those that `run` would, and writes nothing."""
+    if not is_project(folder):
+        refuse_clashes(folder)
+    _changed_parameters(folder, _changes(folder, (), assignments))
+
+
+def _changes(folder: Path, inputs: Sequence[str], assignments: Sequence[str]) -> dict[str, Any]:
+    changes = dict(map(file.assignment, assignments))
+    if inputs:
+        changes["ingest.inputs"] = list(inputs)
+    known = {setting.name: setting for setting in settings(Params())}
+    return {name: _from_project(value, known[name], folder) for name, value in changes.items()}
 
 
 def _changed_parameters(folder: Path, changes: dict[str, Any]) -> Any:
@@ -64,7 +76,7 @@ def _from_project(value: Any, setting: Setting, folder: Path) -> Any:
     """A path typed from here, as the project must spell it."""
     if isinstance(value, list):
         return [_from_project(item, setting, folder) for item in value]
-    if not isinstance(value, str) or not (setting.names or (setting.name == "ingest.source" and ".toml" in value)):
+    if not isinstance(value, str) or not replace(setting, value=value).names:
         return value
     if not (typed := setting.path_in(value)):
         return value

@@ -13,7 +13,14 @@ class Setting:
     name: str
     value: Any
     description: str
-    names: str | None  # "path", "model", "rules" or "plugin", for a value that names one
+    declared: str | None  # what the parameter may name: a value of `names`, or "path or name"
+
+    @property
+    def names(self) -> str | None:
+        """What this value names, if anything: "path", "model", "rules" or "plugin"."""
+        if self.declared == "path or name":
+            return "path" if isinstance(self.value, str) and self.value.endswith(".toml") else None
+        return self.declared
 
     @property
     def values(self) -> list[Any]:
@@ -34,10 +41,7 @@ def settings(section: Section, prefix: str = "") -> Iterator[Setting]:
             yield from settings(value, f"{prefix}{name}.")
         else:
             extra: Any = field.json_schema_extra or {}
-            names = extra.get("names")
-            if names == "path or name":
-                names = "path" if value.endswith(".toml") else None
-            yield Setting(prefix + name, value, field.description or "", names)
+            yield Setting(prefix + name, value, field.description or "", extra.get("names"))
 
 
 def digest(section: Section, groups: tuple[str, ...]) -> str:
