@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from duckprep.core.hashing import text_hashes
+from duckprep.core.mixing import GOLDEN
 from duckprep.core.schemas import SPLITS
 from duckprep.core.storage import shard_paths
 from duckprep.engine.base import Engine, Outcome
@@ -20,7 +21,6 @@ from duckprep.report.counting import in_tasks
 _SHOWN = 10
 _ROWS_PER_BUCKET = 250_000
 _PARTS = ("query", "reply", "pair")
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 # Texts travel as hashes. `place` is the first row that has the text, counted through all the splits.
 _COUNTS = pa.schema({"part": pa.int8(), "hash": pa.uint64(), **dict.fromkeys(("place", *SPLITS), pa.int64())})
 
@@ -77,7 +77,7 @@ def _count_texts(pieces: list[tuple[_Rows, RowGroup]]) -> Outcome:
         table = group.load()
         query, reply = text_hashes(table["query"]), text_hashes(table["reply"])
         columns = {"place": rows.start + np.arange(len(table)), **{split: int(split == rows.split) for split in SPLITS}}
-        for part, hashes in enumerate((query, reply, query * _ODD + reply)):
+        for part, hashes in enumerate((query, reply, query * GOLDEN + reply)):
             frames.append(pd.DataFrame({"part": part, "hash": hashes, **columns}))
     counts = _summed(pd.concat(frames))
     return Outcome({"counts": pa.Table.from_pandas(counts.assign(bucket=counts["hash"]))})
