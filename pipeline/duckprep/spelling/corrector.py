@@ -39,17 +39,20 @@ class Corrector:
     def __init__(self, model: str, adapt: bool = True) -> None:
         self._bert = Bert(model, adapt)
 
-    def edits(self, texts: Sequence[str]) -> list[np.ndarray]:
-        """For each text, the edits that are likelier right than wrong, in order."""
+    def edits(self, texts: Sequence[str], bar: float = 0.0) -> list[np.ndarray]:
+        """For each text, the edits that are likelier right than wrong, in order.
+
+        A caller who wants only the texts with an edit above `bar` spares the hopeless ones their second look.
+        """
         rounds = np.cumsum([len(text) for text in texts]) // _CHARACTERS_A_ROUND
         bounds = [*np.unique(rounds, return_index=True)[1], len(texts)]
-        return [edits for start, end in pairwise(bounds) for edits in self._edits(texts[start:end])]
+        return [edits for start, end in pairwise(bounds) for edits in self._edits(texts[start:end], bar)]
 
-    def _edits(self, texts: Sequence[str]) -> list[np.ndarray]:
+    def _edits(self, texts: Sequence[str], bar: float) -> list[np.ndarray]:
         windows = Windows.of(texts)
         if not len(windows.codes):
             return [np.empty(0, EDIT)] * len(texts)
-        suggestions, odds = self._fine_tuned_odds(windows) if self.is_fine_tuned else self._ranker_odds(windows)
+        suggestions, odds = self._fine_tuned_odds(windows) if self.is_fine_tuned else self._ranker_odds(windows, bar)
         chosen = evidence.best_by_position(suggestions.positions, odds)
         chosen = chosen[odds[chosen] > 0]
         suggestions = suggestions.take(chosen)
@@ -59,14 +62,14 @@ class Corrector:
         edits["character"], edits["odds"] = evidence.intended_codes(suggestions), odds[chosen]
         return np.split(edits, np.searchsorted(windows.texts[window], range(1, len(texts))))
 
-    def _ranker_odds(self, windows: Windows) -> tuple[Suggestions, np.ndarray]:
+    def _ranker_odds(self, windows: Windows, bar: float) -> tuple[Suggestions, np.ndarray]:
         method = ADAPTED if self._bert.adapted else PLAIN
         suggestions = self._bert.suggest(windows, method.least_odds)
         first = np.hstack(
             [evidence.text_evidence(windows, suggestions), evidence.habit_evidence(habits(), windows, suggestions)]
         )
         odds = log_odds(ranker(f"{method.name}.first"), first)
-        rows, masked = second_look(self._bert, method.doubt, windows, suggestions, odds)
+        rows, masked = second_look(self._bert, method.doubt, windows, suggestions, odds, bar)
         odds[rows] = log_odds(ranker(f"{method.name}.second"), np.hstack([first[rows], masked]))
         return suggestions, odds
 
@@ -88,11 +91,19 @@ class Corrector:
 
 
 def second_look(
-    bert: Bert, doubt: tuple[float, float], windows: Windows, suggestions: Suggestions, odds: np.ndarray
+    bert: Bert,
+    doubt: tuple[float, float],
+    windows: Windows,
+    suggestions: Suggestions,
+    odds: np.ndarray,
+    bar: float = 0.0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The suggestions at positions in doubt, and their evidence once the other likely edits are made."""
     best = evidence.best_by_position(suggestions.positions, odds)
-    doubtful = best[(doubt[0] < odds[best]) & (odds[best] < doubt[1])]
+    texts = windows.texts[windows.containing(suggestions.positions[best])]
+    # The higher the bar, the fewer texts a second look can lift over it. Half of it leaves a wide margin.
+    may_clear_bar = np.isin(texts, texts[odds[best] > doubt[0] + bar / 2])
+    doubtful = best[may_clear_bar & (doubt[0] < odds[best]) & (odds[best] < doubt[1])]
     rows = np.flatnonzero(np.isin(suggestions.positions, suggestions.positions[doubtful]))
     scores = bert.fill(windows, evidence.drafted(windows, suggestions, odds), suggestions.take(rows))
     return rows, np.column_stack([scores, scores[:, 0] - scores[:, 1], scores[:, 0] - scores[:, 2]]).astype(np.float32)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -70,17 +70,18 @@ class Proofreader:
         self.passed += len(rows)
         corrected = {}
         if by_text := dict(zip(texts.take(rows).to_pylist(), spans[rows].tolist(), strict=True)):
-            namespace = f"spelling {hub.identity(self._model)} {fingerprint.of_code('duckprep.spelling')}"
+            namespace = f"spelling {hub.identity(self._model)} {fingerprint.of_code('duckprep.spelling')} {threshold}"
             passages = [text[start:end] for text, (start, end) in by_text.items()]
-            edits = [np.frombuffer(value, EDIT).copy() for value in remember(namespace, passages, self._encoded_edits)]
+            encoded = remember(namespace, passages, partial(self._encoded_edits, threshold))
+            edits = [np.frombuffer(value, EDIT).copy() for value in encoded]
             for found, (start, _) in zip(edits, by_text.values(), strict=True):
                 found["position"] += start
             corrected = _corrected(list(by_text), edits, self._protection, [threshold] * len(edits))
         before, after = (pa.array(list(side), pa.string()) for side in (corrected, corrected.values()))
         return after.take(pc.index_in(texts, before))
 
-    def _encoded_edits(self, texts: list[str]) -> list[bytes]:
-        return [edits.tobytes() for edits in _corrector(self._model).edits(texts)]
+    def _encoded_edits(self, threshold: float, texts: list[str]) -> list[bytes]:
+        return [edits.tobytes() for edits in _corrector(self._model).edits(texts, threshold)]
 
 
 def _corrected(

@@ -66,11 +66,12 @@ class Screen:
 
     def passages(self, texts: pa.StringArray, threshold: float = THRESHOLD) -> np.ndarray:
         """A row for each text: where its suspect passage starts and ends. Both are 0 if it has none."""
-        codes, offsets = codepoints(texts)
+        distinct = texts.dictionary_encode(null_encoding="encode")
+        codes, offsets = codepoints(distinct.dictionary)
         spans = _passages(shipped_table(), self._corpus, _channel(), symbols(codes), offsets, np.exp(threshold))
         stock = np.isin(_keys(codes, offsets), self._stock)
         spans[stock, 0], spans[stock, 1] = 0, np.diff(offsets)[stock]
-        return spans
+        return spans[distinct.indices.to_numpy()]
 
 
 @cache
