@@ -54,11 +54,15 @@ def test_a_complaint_is_no_scrap():
     assert choose_units([units], ["抱歉，马上安排师傅上门检修宽带"], Embedder()) == [0]
 
 
+def adapted(*shards):
+    return associations.adapted(associations.draw(as_table(shard)) for shard in shards)
+
+
 def test_a_corpus_teaches_its_own_pairs_however_it_is_cut(monkeypatch):
     monkeypatch.setattr(associations, "MOST", 250)
     pairs = [("麒麟有吗", "翡翠"), ("凤凰有吗", "琥珀")] * 150
     logs = [dialogue(str(at), user(f"{at}{asked}"), agent(said)) for at, (asked, said) in enumerate(pairs)]
-    learned = associations.adapted([as_table(logs)])
-    assert (learned == associations.adapted([as_table(logs[70:]), as_table([]), as_table(logs[:90])])).all()
+    learned = adapted(logs)
+    assert (learned == adapted(logs[70:], [], logs[:90])).all()
     assert choose_units([["麒麟有吗", "凤凰有吗"]] * 2, ["翡翠", "琥珀"], Embedder(NO_MODEL), learned) == [0, 1]
-    assert associations.adapted([as_table(logs[:20])]) is None
+    assert adapted(logs[:20]) is None

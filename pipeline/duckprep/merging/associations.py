@@ -1,6 +1,5 @@
 """Learns which n-grams of a question go with which of a reply, from exchanges in which the user sent one message."""
 
-import heapq
 from collections.abc import Iterable
 
 import numpy as np
@@ -20,15 +19,23 @@ _RATE, _DAMPING = 0.3, 0.01
 _STEP = 0.04
 
 
-def adapted(shards: Iterable[pa.Table]) -> np.ndarray | None:
-    """The shipped associations after they have seen a sample of these dialogues. None if there are too few."""
-    sample: list[tuple[str, str]] = []
-    for dialogues in shards:
-        # The distinct exchanges with the lowest hashes are the same however the corpus is cut or ordered.
-        sample = heapq.nsmallest(MOST, {*sample, *_exchanges(dialogues)}, key=_hash)
+# The distinct exchanges with the lowest hashes, by hash. They are the same however the corpus is cut or ordered.
+Sample = dict[int, tuple[str, str]]
+
+
+def draw(dialogues: pa.Table) -> Sample:
+    """One shard's sample."""
+    return _lowest({_hash(exchange): exchange for exchange in _exchanges(dialogues)})
+
+
+def adapted(samples: Iterable[Sample]) -> np.ndarray | None:
+    """The shipped associations after they have seen a sample of all shards. None if there are too few exchanges."""
+    sample: Sample = {}
+    for more in samples:
+        sample = _lowest(sample | more)
     if len(sample) < FEWEST:
         return None
-    questions, replies = (pa.array(side, pa.string()) for side in zip(*sample, strict=True))
+    questions, replies = (pa.array(side, pa.string()) for side in zip(*sample.values(), strict=True))
     right = np.tile(np.arange(len(sample)), _ROUNDS)
     # The sample is in the order of its hashes, so a neighbour's question is a random one.
     wrong = (right + np.repeat(np.arange(_ROUNDS) + 1, len(sample))) % len(sample)
@@ -41,6 +48,10 @@ def learn(
     """Each step shows the reply of exchange `right` its own question and that of exchange `wrong`."""
     weights = _descend(start * _STEP, *grams(questions), *grams(replies), right, wrong)
     return np.asarray(np.clip(np.round(weights / _STEP), -127, 127), np.int8)
+
+
+def _lowest(sample: Sample) -> Sample:
+    return {key: sample[key] for key in sorted(sample)[:MOST]}
 
 
 def _hash(exchange: tuple[str, str]) -> int:
@@ -57,7 +68,7 @@ def _exchanges(dialogues: pa.Table) -> Iterable[tuple[str, str]]:
 
 @kernel
 def _descend(
-    weights: np.ndarray,
+    start: np.ndarray,
     questions: np.ndarray,
     question_at: np.ndarray,
     replies: np.ndarray,
@@ -66,7 +77,10 @@ def _descend(
     wrong: np.ndarray,
 ) -> np.ndarray:
     """AdaGrad on the logistic loss of the right question against the wrong one."""
-    squares = np.full(len(weights), _DAMPING)
+    # Side by side, so that one fetch from memory brings both.
+    both = np.full((len(start), 2), _DAMPING)
+    weights, squares = both[:, 0], both[:, 1]
+    weights[:] = start
     for step in range(len(right)):
         own = questions[question_at[right[step]] : question_at[right[step] + 1]]
         other = questions[question_at[wrong[step]] : question_at[wrong[step] + 1]]

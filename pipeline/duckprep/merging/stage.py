@@ -10,7 +10,7 @@ from duckprep.engine.counts import Metrics, nested
 from duckprep.engine.sinks import File, Folder
 from duckprep.engine.sources import shards
 from duckprep.merging import histograms
-from duckprep.merging.associations import adapted
+from duckprep.merging.associations import adapted, draw
 from duckprep.merging.calibration import check_threshold
 from duckprep.merging.shard import merge_shard
 
@@ -31,7 +31,7 @@ def merge(
         "unanswered": File(unanswered, UNANSWERED),
         "merges": File(merges, MERGES),
     }
-    associations = adapted(shard.load() for shard in shards(dialogues, ["turns"]))
+    associations = adapted(engine.map(draw, zip(shards(dialogues, ["turns"])), "merge: sample"))
     task = partial(merge_shard, params=params, associations=associations)
     metrics = nested(engine.run(task, zip(shards(dialogues)), sinks, "merge"))
     histograms.write(metrics.pop("histograms"), plots)
