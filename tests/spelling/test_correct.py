@@ -78,6 +78,16 @@ def test_a_text_longer_than_the_model_reads_is_corrected_to_its_end():
     assert correct([f"他的身休不好。{filler}谢谢你的帮住。"]) == [f"他的身体不好。{filler}谢谢你的帮助。"]
 
 
+def test_a_bar_spares_second_looks_and_loses_no_text_that_clears_it(monkeypatch):
+    corrector, texts, looks, fill = Corrector(BERT), [*TYPOS, "包邮不"], [], bert.Bert.fill
+    monkeypatch.setattr(bert.Bert, "fill", lambda *given: looks.append(len(given[-1].odds)) or fill(*given))
+    plain, barred = (
+        [edits.tolist() for edits in corrector.edits(texts, bar) if (edits["odds"] > 2).any()] for bar in (0, 2)
+    )
+    assert plain and plain == barred
+    assert looks[1] < looks[0]
+
+
 def test_edits_do_not_depend_on_the_batch():
     corrector, texts = Corrector(BERT), [*TYPOS, *CLEAN, "我想换活", "我想退票"]
     alone = [corrector.edits([text])[0].tobytes() for text in texts]
