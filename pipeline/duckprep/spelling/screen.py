@@ -142,8 +142,11 @@ def _suspects(
         chances[at] = (usual + local) / 2 if local > 0.5 else wary_chances[at]
     chances[end + 1] = 1
     for at in range(2, end):
+        if wary_chances[at] * chances[at + 1] >= _UNLIKELY_PAIR:
+            continue
+        # Only now, since handing over the table counts a reference to each of its arrays.
         rank = rank_of(table, text[at])
-        if rank < 0 or wary_chances[at] * chances[at + 1] >= _UNLIKELY_PAIR:
+        if rank < 0:
             continue
         bar = factor * wary_chances[at] * chances[at + 1] * chances[at + 2]
         before, after = text[at - 1], text[at + 1]
