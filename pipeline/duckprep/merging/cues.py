@@ -1,6 +1,6 @@
 """What one message's wording says of its place in a request: logistic models over its characters and word classes."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -34,13 +34,19 @@ def wording(texts: pa.StringArray) -> pa.StringArray:
 
 
 def features(texts: pa.StringArray) -> csr_matrix:
-    import rjieba
-
     bare = wording(texts)
-    # One character stands for each word's class, so that both are read as strings.
-    classes = ["".join([_class_letter(tag) for _, tag in rjieba.tag(text)]) for text in bare.to_pylist()]
+    classes = list(map(_classes, bare.to_pylist()))
     slots, offsets = _slots(*codepoints(bare), *codepoints(pa.array(classes, pa.string())))
     return csr_matrix((np.ones(len(slots), np.float32), slots, offsets), (len(texts), SLOTS))
+
+
+# A shard's messages are read twice: to join them, and to choose among the units.
+@lru_cache(2**14)
+def _classes(text: str) -> str:
+    """One character for each word's class, so that they are read as a text is."""
+    import rjieba
+
+    return "".join([_class_letter(tag) for _, tag in rjieba.tag(text)])
 
 
 @cache

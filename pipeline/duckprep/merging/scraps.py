@@ -14,8 +14,9 @@ ASKS_AT_LEAST, WHOLE_AT_LEAST = -1.5, -1.5
 
 def is_scrap(units: pa.StringArray) -> np.ndarray:
     lines, offsets = flat(pc.split_pattern(units, "\n"))
-    odds = cues(lines)
     marked = pc.match_substring_regex(lines, "[?？]$").to_numpy(zero_copy_only=False)
     worded = (kinds(lines) == Kind.CONTENT) & (pc.binary_length(wording(lines)).to_numpy() > 0)
-    stands = worded & (marked | (odds[:, ASKS] >= ASKS_AT_LEAST) | (odds[:, WHOLE] >= WHOLE_AT_LEAST))
+    stands, unsure = worded & marked, worded & ~marked
+    odds = cues(lines.filter(unsure))
+    stands[unsure] = (odds[:, ASKS] >= ASKS_AT_LEAST) | (odds[:, WHOLE] >= WHOLE_AT_LEAST)
     return np.diff(kept(offsets, stands)) == 0
