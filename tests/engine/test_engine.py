@@ -41,6 +41,15 @@ def test_rows_keep_their_order_through_files_folders_and_exchanges(any_engine, t
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b.parquet", "d.parquet", "exchange"]
 
 
+def test_a_file_has_full_row_groups_whatever_the_tasks_give(monkeypatch, tmp_path):
+    monkeypatch.setattr("duckprep.engine.sinks.ROW_GROUP_ROWS", 4)
+    with LocalEngine(1) as engine:
+        engine.run(numbers, [(0, 1), (1, 3), (3, 13), (13, 14)], {"a": File(tmp_path / "a", NUMBERS)}, "numbers")
+    with pq.ParquetFile(tmp_path / "a") as file:
+        assert [len(file.read_row_group(at)) for at in range(file.num_row_groups)] == [4, 4, 4, 2]
+        assert file.read()["n"].to_pylist() == list(range(14))
+
+
 def test_a_failure_keeps_its_message_and_publishes_nothing(any_engine, tmp_path):
     sinks = {"a": Folder(tmp_path / "a", NUMBERS), "b": File(tmp_path / "b.parquet", NUMBERS)}
     with pytest.raises(DuckprepError, match=r"^shard 2 is bad$"):

@@ -53,8 +53,15 @@ class File(Sink):
         with scratch(self.path) as folder:
             yield folder
             with atomic_write(self.path) as draft, parquet_writer(draft, self.schema) as writer:
+                # Full row groups, since a reader pays for each one however few rows it has.
+                waiting = self.schema.empty_table()
                 for path in shard_paths(folder):
-                    writer.write_table(read_table(path).cast(self.schema), ROW_GROUP_ROWS)
+                    waiting = pa.concat_tables([waiting, read_table(path).cast(self.schema)])
+                    while len(waiting) >= ROW_GROUP_ROWS:
+                        writer.write_table(waiting[:ROW_GROUP_ROWS])
+                        waiting = waiting[ROW_GROUP_ROWS:]
+                if len(waiting):
+                    writer.write_table(waiting)
 
 
 def _write_shard(table: pa.Table, path: Path) -> None:
