@@ -28,8 +28,8 @@ def locate(name: str) -> Model:
         return Model(folder, f"folder@{fingerprint.of_path(folder)}")
     if name.startswith((".", "~")) or Path(name).is_absolute():
         raise DuckprepError(f"The model {name} is not a folder.")
-    repository, _, revision = name.partition("@")
-    folder = _download(repository, revision or REVISIONS.get(repository))
+    repository, revision = _repository_and_revision(name)
+    folder = _download(repository, revision)
     return Model(folder, f"{repository}@{folder.name}")
 
 
@@ -50,16 +50,26 @@ def locate_tokenizer(name: str) -> Model:
         return Model(path.resolve(), f"folder@{fingerprint.of_file(path / TOKENIZER_FILE)}")
     from huggingface_hub import hf_hub_download
 
-    repository, _, revision = name.partition("@")
+    repository, revision = _repository_and_revision(name)
     try:
-        file = hf_hub_download(repository, TOKENIZER_FILE, revision=revision or REVISIONS.get(repository))
+        file = hf_hub_download(repository, TOKENIZER_FILE, revision=revision)
     except Exception as error:  # As in `_download`.
-        cause = str(error).strip().split("\n")[0]
         raise DuckprepError(
-            f"The tokenizer {repository} is not a folder here and could not be downloaded ({cause}).\n"
+            f"The tokenizer {_not_downloaded(repository, error)}\n"
             f"Name a folder that holds its {TOKENIZER_FILE} instead: `-S export.tokenizer=FOLDER`."
         ) from None
     return Model(Path(file).parent, f"{repository}@{Path(file).parent.name}")
+
+
+def _repository_and_revision(name: str) -> tuple[str, str | None]:
+    """A default model that is named without a revision gets its pinned one."""
+    repository, _, revision = name.partition("@")
+    return repository, revision or REVISIONS.get(repository)
+
+
+def _not_downloaded(repository: str, error: Exception) -> str:
+    cause = str(error).strip().split("\n")[0]
+    return f"{repository} is not a folder here and could not be downloaded ({cause})."
 
 
 def _download(repository: str, revision: str | None) -> Path:
@@ -81,9 +91,8 @@ def _download(repository: str, revision: str | None) -> Path:
         folder = fetch(lean)
         return folder if any(folder.rglob("*.safetensors")) else fetch(_OTHER_RUNTIMES)
     except Exception as error:  # The hub's client raises types of its own and of its HTTP library.
-        cause = str(error).strip().split("\n")[0]
         raise DuckprepError(
-            f"The model {repository} is not a folder here and could not be downloaded ({cause}).\n"
+            f"The model {_not_downloaded(repository, error)}\n"
             f"Fetch it where there is a network, with `hf download {repository} --local-dir FOLDER`, and "
             "name that folder instead: `-S merge.model=FOLDER`, `-S variants.model=FOLDER` or "
             "`-S adversarial.model=FOLDER` for a run (or in params.yaml), `--model FOLDER` for a filter. "

@@ -103,11 +103,9 @@ def _to_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
 def _from_a_not_a(reply: Reply, clause: Clause) -> Iterator[Edit]:
     """能不能退 → 能退吗, where the clause itself is the question."""
     match = expression(r"(.)[不没](?=\1)").search(reply.text, clause.start, clause.end)
-    if match and (len(clause.text) > _LONGEST_QUESTION or not has("either_way", clause.text)):
+    if not match or len(clause.text) > _LONGEST_QUESTION or not has("either_way", clause.text):
         return
-    if not match or clause.stop in ("，", ",") or has("embedding", reply.text[: match.start()]):
-        return
-    if has("taunt", clause.text):
+    if clause.stop in ("，", ",") or has("embedding", reply.text[: match.start()]) or has("taunt", clause.text):
         return
     earlier = [word for word in clause.words if word.end <= match.start()]
     rest = reply.text[match.end() : clause.end]
